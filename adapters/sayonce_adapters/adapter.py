@@ -1,0 +1,62 @@
+"""The interface of an adapter. Override what the tool has; the defaults say "none"."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sayonce_adapters.declarations import Cap, RuleFile, Source, Target
+from sayonce_adapters.host import Host
+from sayonce_adapters.records import Batch, Position, UnreadableError
+
+
+class Adapter:
+    """Where a method takes `root`, it is a project's checkout, or None for the user's level.
+
+    The declaring methods are called for every project on every scan, so they must be cheap,
+    and must not raise on a missing or broken settings file.
+    """
+
+    name: str  # in settings, filters and JSON
+    title: str  # for people
+    variables: tuple[str, ...] = ()  # environment variables that move the tool's folders
+    # What `status` tells the user when no private file can carry the slice.
+    missing_step: str = "run `sayonce share`"
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        """Paths whose presence shows that the tool is in use. None that other tools share."""
+        return ()
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        return ()
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        return ()
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        """Best first."""
+        return ()
+
+    def cap(self, root: Path | None) -> Cap:
+        return Cap()
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        """Whether `import` should give this file to `read`. `head` is its first 256 KiB."""
+        return False
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        """What the transcript has gained since `position`, in batches of bounded size.
+
+        Giving a turn twice is harmless. A bad record is a fault in its batch; a bad file
+        raises UnreadableError or OSError.
+        """
+        raise UnreadableError(f"{self.title} has no transcripts that sayonce can read")
+
+    def folder_of(self, path: Path) -> Path | None:
+        """The working folder that a plan or notes file outside any project belongs to."""
+        return None
+
+    def resume_command(self, session: str) -> str | None:
+        """The command line that reopens a session, run in its folder."""
+        return None

@@ -1,0 +1,70 @@
+"""How an adapter declares where a tool's files are, what it loads and where we may write."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+# A front matter value is text, or a list of texts. Booleans are "true" and "false".
+FrontMatter = Mapping[str, str | list[str]]
+
+# When a rule file loads: always (no globs), for the files that match, or only on request (None).
+Globs = tuple[str, ...] | None
+
+
+def always(front_matter: FrontMatter) -> Globs:
+    return ()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files to read: those under `folder` that match `pattern`.
+
+    Patterns use `/`, `*` within a name and `**` for any depth. In a project, `**` must follow
+    a fixed folder: a project's whole tree is never walked or watched.
+    """
+
+    kind: Literal["transcript", "plan", "notes"]  # notes: what an assistant wrote for itself
+    folder: Path
+    pattern: str
+    passing: bool = False  # notes on the state of the work, which hold no standing instruction
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """Files that the tool puts in its prompt: those under `folder` that match `pattern`."""
+
+    folder: Path
+    pattern: str
+    # Any of these switches the file off. A folder counts once it has a file in it.
+    hidden_by: tuple[Path, ...] = ()
+    globs: Callable[[FrontMatter], Globs] = always
+    imports: bool = False  # `@path` pulls another file in
+    # The same pattern also loads from a subfolder, for the files below it.
+    nested: bool = False
+    # False where loading is only reported: the file is read for rules, and never hidden,
+    # but nothing relies on the tool having it.
+    certain: bool = True
+    notes: bool = False  # the model writes it, so its lines are not the user's rules
+
+
+@dataclass(frozen=True)
+class Target:
+    """A file that can carry a slice. It is used only if the tool's rule files say it loads."""
+
+    path: Path
+    # True: the file is ours alone. False: a marked block in a file that may be the user's.
+    own: bool = False
+    front_matter: str = ""  # with its `---` lines; makes an own file load always
+    # The front matter that makes a sibling of an own file load for some globs only.
+    scoped: Callable[[tuple[str, ...]], str] | None = None
+    private: bool = True  # may be used, hidden from git, in a project that is not shared
+    shared: bool = False  # may be used, for committing, in a shared project
+
+
+@dataclass(frozen=True)
+class Cap:
+    """The size past which the tool cuts or drops rule files."""
+
+    total: int | None = None  # bytes, for all of a project's files (or the user's) together
+    each: int | None = None  # bytes, for one file

@@ -1,0 +1,127 @@
+"""Read a log that is only appended to, from where the last reading stopped."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from sayonce_adapters.records import Batch, Position, Session
+from sayonce_config.text import decode, encoding_of, read_text
+
+MAX_LINE = 128 << 20
+MAX_DOCUMENT = 512 << 20  # for files that have to be parsed whole
+_BATCH_BYTES = 2 << 20
+_EDGE = 1024
+
+Record = dict[str, Any]
+# Turns one record into what it adds, or None. It may keep small facts in the state, which is
+# stored with the position.
+Convert = Callable[[Record, Position], Session | None]
+
+
+def parse(line: bytes) -> Any:
+    """JSON, tolerating what real logs hold: a BOM, stray bytes and lone surrogates."""
+    try:
+        return msgspec.json.decode(line)
+    except (ValueError, RecursionError):
+        import json
+
+        try:
+            return json.loads(decode(line), strict=False)
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+
+
+def head_records(head: bytes) -> list[Record]:
+    """The whole records among a file's first bytes, for recognising it."""
+    records = []
+    for line in decode(head).split("\n"):
+        if line.lstrip().startswith("{"):
+            try:
+                records.append(parse(line.encode(errors="replace")))
+            except ValueError:
+                continue
+    return records
+
+
+def tail(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
+    """Batches from the lines after `position`; from the start if the file was rewritten."""
+    with path.open("rb") as file:
+        if encoding_of(file.read(400)).codec != "utf-8":
+            text = read_text(path, MAX_DOCUMENT).encode(errors="replace")
+            lines = iter(text.splitlines(keepends=True))
+            for batch in convert_lines(lines, {}, convert):
+                yield msgspec.structs.replace(batch, position={})
+            return
+        if position.get("edges") != _edges(file, position.get("offset", 0)):
+            position = {}
+        file.seek(position.get("offset", 0))
+        for batch in convert_lines(_lines(file), position, convert):
+            resume = file.tell()
+            batch.position["edges"] = _edges(file, batch.position["offset"])
+            file.seek(resume)
+            yield batch
+
+
+def convert_lines(lines: Iterator[bytes], position: Position, convert: Convert) -> Iterator[Batch]:
+    """Like `tail`, for lines from any stream. The last batch comes even if it is empty."""
+    offset, number = position.get("offset", 0), position.get("line", 0)
+    state = msgspec.json.decode(msgspec.json.encode(position.get("state", {})))
+    sessions: list[Session] = []
+    faults: list[str] = []
+    flushed = offset
+
+    def batch() -> Batch:
+        return Batch(sessions, {"offset": offset, "line": number, "state": state}, faults)
+
+    for line in lines:
+        try:
+            record = parse(line) if not line.isspace() else {}
+        except ValueError:
+            if not line.endswith(b"\n") and len(line) < MAX_LINE:
+                break  # still being written
+            record = None
+        offset += len(line)
+        number += line.endswith(b"\n")
+        if not isinstance(record, dict):
+            why = "is not a JSON object" if len(line) < MAX_LINE else "is over 128 MiB"
+            faults.append(f"line {number} {why}")
+        elif record:
+            try:
+                _add(sessions, convert(record, state))
+            except (AttributeError, LookupError, TypeError, ValueError):
+                faults.append(f"line {number} has a shape that sayonce does not know")
+        if offset - flushed >= _BATCH_BYTES:
+            yield batch()
+            sessions, faults, flushed = [], [], offset
+    yield batch()
+
+
+def _add(sessions: list[Session], part: Session | None) -> None:
+    if part is None:
+        return
+    if not sessions or sessions[-1].id != part.id:
+        sessions.append(part)
+        return
+    session = sessions[-1]
+    session.turns += part.turns
+    session.folder = session.folder or part.folder
+    session.started = session.started or part.started
+    session.title = part.title or session.title
+    session.branch = part.branch or session.branch
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(MAX_LINE):
+        yield line
+
+
+def _edges(file: BinaryIO, offset: int) -> str:
+    """A digest of both ends of what was read, which changes if the file is cut or rewritten."""
+    size = min(offset, _EDGE)
+    file.seek(0)
+    start = file.read(size)
+    file.seek(offset - size)
+    return hashlib.blake2b(start + file.read(size), digest_size=8).hexdigest()

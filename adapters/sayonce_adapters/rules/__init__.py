@@ -1,0 +1,1 @@
+"""Rule files as people write them, turned into statements that stand alone."""

@@ -1,0 +1,1 @@
+"""Settings, paths and the error type that every layer shares."""

@@ -1,0 +1,65 @@
+"""Where sayonce keeps its own files."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+_APP = "sayonce"
+
+
+class Paths(NamedTuple):
+    config: Path
+    data: Path
+    models: Path
+
+    @classmethod
+    def from_environment(cls) -> "Paths":
+        models = os.environ.get("SAYONCE_MODEL_DIR")
+        return cls(
+            config=platformdirs.user_config_path(_APP, appauthor=False),
+            data=platformdirs.user_data_path(_APP, appauthor=False),
+            models=Path(models).expanduser().absolute()
+            if models
+            else platformdirs.user_cache_path(_APP, appauthor=False) / "models",
+        )
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "config.toml"
+
+    @property
+    def ledger(self) -> Path:
+        return self.data / "ledger.sqlite"
+
+    @property
+    def index(self) -> Path:
+        return self.data / "index"
+
+    @property
+    def originals(self) -> Path:
+        """Copies of the user's files from before we first changed them."""
+        return self.data / "originals"
+
+    @property
+    def lock(self) -> Path:
+        return self.data / "daemon.lock"
+
+    @property
+    def address(self) -> Path:
+        return self.data / "daemon.json"
+
+    @property
+    def token(self) -> Path:
+        return self.data / "token"
+
+    @property
+    def log(self) -> Path:
+        return self.data / "logs" / "daemon.log"
+
+    def create(self) -> None:
+        """Make the data folder, which holds conversations and so is its owner's alone."""
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.data.stat().st_mode & 0o077:
+            self.data.chmod(0o700)

@@ -1,0 +1,63 @@
+"""The settings and their limits. `defaults.toml` explains each one to the user."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+_Text = Annotated[str, Meta(min_length=1)]
+# Relative and without "..", so that it stays inside the project.
+InsidePath = Annotated[str, Meta(pattern=r"^(?![/\\~]|[A-Za-z]:)(?!(.*[/\\])?\.\.([/\\]|$)).+$")]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Server(Section, frozen=True):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 7465
+
+
+class Model(Section, frozen=True):
+    name: _Text = "Xenova/all-MiniLM-L6-v2"
+    file: _Text = "onnx/model_quantized.onnx"
+    pooling: Literal["mean", "cls"] = "mean"
+
+
+class Slice(Section, frozen=True):
+    max_lines: Annotated[int, Meta(ge=12)] = 100
+    max_bytes: Annotated[int, Meta(ge=600)] = 8192
+
+
+class Memory(Section, frozen=True):
+    assistant_notes: Literal["publish", "inbox"] = "publish"
+
+
+class Projects(Section, frozen=True):
+    roots: tuple[_Text, ...] = ()
+    exclude: tuple[_Text, ...] = ()
+    active_days: Annotated[int, Meta(ge=1)] = 30
+
+
+class CustomTool(Section, frozen=True):
+    name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
+    rule_file: InsidePath
+
+
+class Tools(Section, frozen=True):
+    enabled: tuple[_Text, ...] = ()
+    disabled: tuple[_Text, ...] = ()
+    custom: tuple[CustomTool, ...] = ()
+
+
+class Watch(Section, frozen=True):
+    rescan_seconds: Annotated[int, Meta(ge=1)] = 300
+
+
+class Settings(Section, frozen=True):
+    server: Server = field(default_factory=Server)
+    model: Model = field(default_factory=Model)
+    slice: Slice = field(default_factory=Slice)
+    memory: Memory = field(default_factory=Memory)
+    projects: Projects = field(default_factory=Projects)
+    tools: Tools = field(default_factory=Tools)
+    watch: Watch = field(default_factory=Watch)

@@ -1,0 +1,1 @@
+"""The HTTP interface. Every operation is written once, here."""

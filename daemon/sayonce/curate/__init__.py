@@ -1,0 +1,1 @@
+"""Decide what is worth remembering, and what no longer is."""

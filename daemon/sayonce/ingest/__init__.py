@@ -1,0 +1,1 @@
+"""Watch the tools' files, read what changed, find its project and redact it."""

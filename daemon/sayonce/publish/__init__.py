@@ -1,0 +1,1 @@
+"""Choose each tool's slice, write it, and read hand edits back."""

@@ -1,0 +1,1 @@
+"""The ledger (SQLite), which is the truth, and the index (LanceDB), which answers searches."""

@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sayonce_adapters.host import Host
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+# Kept between runs, so that the model is downloaded once.
+MODELS = REPOSITORY / ".venv" / "models"
+
+_KEPT = {"PATH", "LANG", "TMPDIR", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"}
+_KEPT |= {"REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"}
+_KEPT_PREFIXES = ("HF_HUB_", "PYTEST_", "SAYONCE_TEST_", "REAL_CLIENT_")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A scratch home and a clean environment, so that no test can reach real conversations."""
+    for name in list(os.environ):
+        if name not in _KEPT and not name.startswith(_KEPT_PREFIXES):
+            monkeypatch.delenv(name)
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("SAYONCE_PORT", "0")
+    monkeypatch.setenv("SAYONCE_MODEL_DIR", str(MODELS))
+    return folder
+
+
+@pytest.fixture
+def host(home):
+    return Host(home)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real samples, which belong to other people and so are not in this repository."""
+    folder = REPOSITORY.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the reference samples are not in ../shared")
+    return folder
