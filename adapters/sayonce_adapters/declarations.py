@@ -1,5 +1,6 @@
 """How an adapter declares where a tool's files are, what it loads and where we may write."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,19 @@ FrontMatter = Mapping[str, str | list[str]]
 # When a rule file loads: always (no globs), for the files that match, or only on request (None).
 Globs = tuple[str, ...] | None
 
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # a comma inside braces does not end a glob
+
 
 def always(front_matter: FrontMatter) -> Globs:
     return ()
+
+
+def listed_globs(value: str | list[str] | None) -> tuple[str, ...]:
+    """The globs in a front matter value. Empty if there are none, or if one matches every file."""
+    items = [value] if isinstance(value, str) else value or []
+    parts = (part for item in items for part in _GLOB.findall(item))
+    globs = dict.fromkeys(filter(None, (part.strip().strip("\"'") for part in parts)))
+    return () if globs.keys() & {"*", "**", "**/*", "**/*.*", "*.*"} else tuple(globs)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Where sayonce keeps its own files."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+
 
 import platformdirs
 
 _APP = "sayonce"
 
 
-class Paths(NamedTuple):
+@dataclass(frozen=True)
+class Paths:
     config: Path
     data: Path
     models: Path
