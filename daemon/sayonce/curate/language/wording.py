@@ -1,0 +1,180 @@
+"""Turn typed words into a line to publish, and say what sort of line it is."""
+
+import re
+
+from sayonce.curate.language import cues
+from sayonce.curate.language.expiry import expiry_of, with_date
+from sayonce.curate.language.prose import Sentence, bare, fold, sentences
+from sayonce.curate.language.statement import Exchange, Kind, Statement
+
+_KINDS: list[tuple[Kind, re.Pattern[str]]] = [
+    (
+        "prohibition",
+        re.compile(
+            rf"(?:^|[,:] )(?:(?:we|you|please|should|must) )*+(?:{cues.BAN}|no|nunca|jamais|niemals"
+            r"|никогда)\b|\b(?:must|should|may) (?:not|never)\b|\b(?:forbidden|banned|not allowed)\b"
+            r"|禁止|不要|しないで"
+        ),
+    ),
+    ("preference", re.compile(r"\bprefer|\bi(?:'d)? (?:don'?t )?(?:like|love|hate|want|rather)\b")),
+    (
+        "decision",
+        re.compile(
+            r"\b(?:decided|agreed|chose|settled on|going with|(?:switched|moved|migrated) to)\b"
+        ),
+    ),
+    ("correction", re.compile(r", not \w|\b(?:instead|rather than|told you|wrong)\b")),
+    ("convention", re.compile(rf"^{cues.VERB}\b|\b(?:always|must|should|we use|whenever|every)\b")),
+    ("fact", re.compile(r"\b(?:is|are|has|have|lives?|runs?|uses|listens|needs|requires|i'm)\b")),
+]
+_SOFT = re.compile(
+    r"\b(?:prefer\w*|consider|try to|ideally|(?:if|where|when|whenever) possible|usually|generally"
+    r"|recommended)\b"
+)
+_HARD = re.compile(
+    r"\b(?:must|mustn'?t|never|always|don'?t|do not|shall|required|mandatory|forbidden|banned"
+    r"|not allowed|under no circumstances|siempre|nunca|sempre|toujours|jamais|immer|niemals|всегда"
+    r"|никогда)\b|^(?:no|only|stop) |必ず|禁止|絶対|必须|不要|总是|항상|절대"
+)
+REMEMBER = re.compile(
+    r"(?:(?:remember|keep in mind|bear in mind|don'?t forget)(?: this| that| these(?: rules)?)?"
+    r"(?: for (?:the )?(?:future|next time|later))?(?: ?[:,–—-])|(?:remember|keep in mind) that\b"
+    r"|remember (?=(?:we|i|our|my|always|never)\b)|remember to(?= always| never)"
+    r"|(?:new |general |standing |house |project )?rules?(?: of thumb)?:"
+    r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|merke? dir|ricorda|запомни|zapamiętaj)"
+    r"(?:[:,]| que\b| che\b)|(?:记住|記住|覚えておいて|기억해)[:：,，、])"
+)
+_TRAILING = re.compile(
+    r"(?:[ ,]{1,3}(?:please|pls|thanks|thank you|thx|ok|okay))?[ ,;:.!。！]{0,20}$"
+)
+_NEXT_TASK = re.compile(
+    r"(?:[,;] (?:and |but |so )?| and | - | — )(?:now|anyway|for now|(?:can|could) you)\b(?! on)"
+    r"|[,;] (?:so|please) (?:please )?(?:fix|revert|undo|redo|remove|change|update|go)\b"
+)
+_PLAIN_WORD = re.compile(
+    rf"(?:{cues.VERB}|{cues.BAN}|always|we|i|the|our|my|all|no|every|each"
+    r"|when|whenever|before|after|if|in|for|until|through|only|this|you|let's)(?![\w./-])"
+)
+_EXCEPTION = re.compile(r"(?:but )?(?:unless|except|only (?:if|when|for|in))\b")
+_REASON = re.compile(r"(?:because|otherwise|since|that's because|the reason is)\b")
+
+
+def kind_of(text: str) -> Kind:
+    words = bare(text)
+    words = words[cues.past_filler(words) :]
+    return next((kind for kind, cue in _KINDS if cue.search(words)), "convention")
+
+
+def is_mandatory(text: str) -> bool:
+    """Whether the words bind ("must", "never") rather than advise or describe."""
+    words = bare(text)
+    hard, soft = _HARD.search(words), _SOFT.search(words)
+    return bool(hard and not (soft and soft.start() < hard.start()))
+
+
+def without_next_task(sentence: Sentence) -> Sentence:
+    """Cut "..., now fix the test" from the end of a sentence."""
+    found = _NEXT_TASK.search(sentence.bare, cues.past_filler(sentence.bare))
+    return sentence.part(0, found.start()) if found else sentence
+
+
+def without_lead(sentence: Sentence) -> Sentence:
+    """Cut the filler and markers that open a sentence."""
+    while True:
+        sentence = sentence.part(cues.past_filler(sentence.bare))
+        marker = cues.TIME_MARKER.match(sentence.bare) or REMEMBER.match(sentence.bare)
+        if not marker:
+            return sentence
+        sentence = sentence.part(marker.end()).part(0)
+        if sentence.text.startswith(("，", "、", "：")):
+            sentence = sentence.part(1)
+
+
+def qualifiers(later: list[Sentence]) -> list[Sentence]:
+    """The next sentence, if it gives the reason for a statement or an exception to it."""
+    return [one for one in later[:1] if _EXCEPTION.match(one.bare) or _REASON.match(one.bare)]
+
+
+def statement_of(
+    parts: list[Sentence], turn: str, exchange: Exchange, *, sure: bool, score: float
+) -> Statement:
+    """The statement that consecutive sentences of `turn` make. It is sure only if it is alone."""
+    quote = turn[parts[0].start : parts[-1].start + len(parts[-1].text)]
+    lines = [line for part in parts if (line := _line(part))]
+    text = " ".join(lines)
+    alone = bool(lines) and cues.stands_alone(bare(lines[0]))
+    expires = expiry_of(text, exchange.time)
+    kind = kind_of(text)
+    return Statement(
+        text=with_date(text, expires) if expires else text,
+        quote=quote,
+        kind="correction" if exchange.rejected and kind == "convention" else kind,
+        sure=sure and alone,
+        score=score,
+        is_global=bool(cues.EVERYWHERE.search(bare(quote))),
+        expires=expires,
+        alone=alone,
+    )
+
+
+def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statement | None:
+    """The statement, if `quote` is one or more whole statements that the user typed to last."""
+    wanted = _key(quote)
+    typed = sentences(turn_text)
+    if not wanted or any(cues.ONLY_THIS_TASK.search(one.bare) for one in typed):
+        return None
+    for first in range(len(typed)):
+        for parts in _runs(typed[first:], wanted):
+            parts += qualifiers(typed[first + len(parts) :])
+            if any(cues.is_question(one.bare) or cues.ONE_OFF.search(one.bare) for one in parts):
+                continue
+            # An item means nothing without the line that opens its list: "Never do these:".
+            opener = next((one for one in reversed(typed[:first]) if not one.item), None)
+            if opener and opener.text.endswith(":") and without_lead(opener).text:
+                continue
+            found = statement_of(parts, turn_text, exchange, sure=True, score=1.0)
+            if found.text and "[REDACTED" not in found.quote:
+                timed = cues.TIME_MARKER.search(bare(found.quote))
+                return found if timed or not exchange.scripted else None
+    return None
+
+
+def _runs(typed: list[Sentence], wanted: str) -> list[list[Sentence]]:
+    """The runs of sentences from the first on that `wanted` quotes, short of filler at most."""
+    core = _key(without_lead(typed[0]).text)
+    runs, before = [], ""
+    for count, last in enumerate(typed):
+        for end in (without_next_task(last), last):
+            whole = before + _key(end.text)
+            lead = max(0, len(_key(typed[0].text)) - len(core))
+            for said in (whole, before + _key(_TRAILING.sub("", _unmarked(end)))):
+                if said.endswith(wanted) and len(said) - len(wanted) <= lead and len(said) > lead:
+                    runs.append([*typed[:count], without_next_task(last)])
+        before += _key(last.text)
+        if len(before) > len(wanted) + len(typed[0].text):
+            break
+    return runs[:1]
+
+
+def _key(text: str) -> str:
+    return "".join(re.findall(r"[^\s'\"‘“”`.,;:!。！*•-]", fold(text)))
+
+
+def _unmarked(sentence: Sentence) -> str:
+    """The text without a marker of time in its middle or at its end."""
+    marker = cues.TIME_MARKER.search(sentence.bare)
+    if not marker or not marker.start():
+        return sentence.text
+    before, after = sentence.text[: marker.start()], sentence.text[marker.end() :]
+    return before.rstrip(" ,") + after
+
+
+def _line(sentence: Sentence) -> str:
+    text = " ".join(_unmarked(without_lead(sentence)).split())
+    text = _TRAILING.sub("", text, count=1)
+    if not text:
+        return ""
+    # Capitals would change the name of a command or a file.
+    if _PLAIN_WORD.match(fold(text)) and not text.startswith(("git ", "cd ", "ssh ", "sudo ")):
+        text = text[0].upper() + text[1:]
+    return text + ("。" if "\u3040" <= text[-1] <= "\u9fff" else ".")
