@@ -1,0 +1,16 @@
+"""The files that a rule file pulls in with `@path`."""
+
+import re
+
+from sayonce_adapters.rules.code import fenced_lines, mask_spans
+from sayonce_adapters.rules.front_matter import split
+from sayonce_adapters.rules.managed import without_comments
+
+_IMPORT = re.compile(r"(?<!\S)[*_(]{0,3}@((?:\\ |[^\s`*,;()<>\"'，。、）])+)")
+
+
+def imports_of(text: str) -> list[str]:
+    """The paths as written, without the `@`, each once. They need not exist."""
+    prose = (line for line, code in fenced_lines(without_comments(split(text)[1])) if not code)
+    found = (path for line in prose if "@" in line for path in _IMPORT.findall(mask_spans(line)))
+    return list(dict.fromkeys(filter(None, (path.rstrip(".:!?") for path in found))))
