@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import chain
 from typing import Any
 
 from sayonce_adapters.jsonl import parse
@@ -48,6 +49,9 @@ _TROUBLE = re.compile(
     r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|invalid|exception|timed out",
     re.IGNORECASE,
 )
+_VERDICT = re.compile(
+    r"(?:[\w.]{0,80}(?:error|exception)|fatal|failed|panic|E {3})\b", re.IGNORECASE
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|</?(?:tool_use_)?error>")
 
 
@@ -83,7 +87,12 @@ def error_turn(key: str, output: str, time: float | None) -> Turn | None:
         return None
     if any(line.startswith("Traceback") for line in lines):
         lines.reverse()  # Python names the exception last
-    line = next((line for line in lines if _TROUBLE.search(line)), lines[0])
+    telling = chain(
+        filter(_VERDICT.match, lines),
+        filter(_TROUBLE.search, lines),
+        (line for line in lines if not line.startswith("Exit code")),
+    )
+    line = next(telling, lines[0])
     return Turn(key, "tool", _clip(line, _MAX_ERROR), time, "error")
 
 

@@ -20,7 +20,9 @@ def read_only(path: Path) -> Iterator[sqlite3.Connection]:
         if uses_log and not Path(f"{path}-wal").exists():
             # Nobody has it open. SQLite would create a log beside it even to read.
             uri += "&immutable=1"
-        with closing(sqlite3.connect(uri, uri=True, timeout=0.3)) as connection:
+        # A reader is a generator, which any worker thread may resume.
+        connection = sqlite3.connect(uri, uri=True, timeout=0.3, check_same_thread=False)
+        with closing(connection):
             connection.text_factory = lambda value: value.decode(errors="replace")
             yield connection
     except sqlite3.Error as error:

@@ -1,7 +1,9 @@
 """Read a log that is only appended to, from where the last reading stopped."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -26,12 +28,22 @@ def parse(line: bytes) -> Any:
     try:
         return msgspec.json.decode(line)
     except (ValueError, RecursionError):
-        import json
-
         try:
-            return json.loads(decode(line), strict=False)
+            # A crash can leave NULs before the next record.
+            value = json.loads(decode(line.removeprefix(b"\0" * _nuls(line))), strict=False)
+            # Half an emoji cannot be stored or printed.
+            return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
         except RecursionError:
             raise ValueError("nested too deeply") from None
+
+
+def _nuls(line: bytes) -> int:
+    return len(line) - len(line.lstrip(b"\0")) if line.startswith(b"\0\0\0\0") else 0
+
+
+def head_of(path: Path, size: int = 256 << 10) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
 
 
 def head_records(head: bytes) -> list[Record]:
@@ -68,13 +80,13 @@ def tail(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
 def convert_lines(lines: Iterator[bytes], position: Position, convert: Convert) -> Iterator[Batch]:
     """Like `tail`, for lines from any stream. The last batch comes even if it is empty."""
     offset, number = position.get("offset", 0), position.get("line", 0)
-    state = msgspec.json.decode(msgspec.json.encode(position.get("state", {})))
+    state = deepcopy(position.get("state", {}))
     sessions: list[Session] = []
     faults: list[str] = []
     flushed = offset
 
     def batch() -> Batch:
-        return Batch(sessions, {"offset": offset, "line": number, "state": state}, faults)
+        return Batch(sessions, {"offset": offset, "line": number, "state": deepcopy(state)}, faults)
 
     for line in lines:
         try:
@@ -84,15 +96,16 @@ def convert_lines(lines: Iterator[bytes], position: Position, convert: Convert) 
                 break  # still being written
             record = None
         offset += len(line)
+        here = number + 1
         number += line.endswith(b"\n")
         if not isinstance(record, dict):
             why = "is not a JSON object" if len(line) < MAX_LINE else "is over 128 MiB"
-            faults.append(f"line {number} {why}")
+            faults.append(f"line {here} {why}")
         elif record:
             try:
                 _add(sessions, convert(record, state))
             except (AttributeError, LookupError, TypeError, ValueError):
-                faults.append(f"line {number} has a shape that sayonce does not know")
+                faults.append(f"line {here} has a shape that sayonce does not know")
         if offset - flushed >= _BATCH_BYTES:
             yield batch()
             sessions, faults, flushed = [], [], offset

@@ -1,9 +1,12 @@
 """Small pieces that every transcript reader needs."""
 
 import hashlib
+import re
 from datetime import datetime
+from typing import Any
 
 _LAST_SECOND = 32_503_680_000  # the year 3000; a larger number is in milliseconds
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:[\\/]|\\\\")
 
 
 def timestamp(value: object) -> float | None:
@@ -24,3 +27,27 @@ def content_key(*parts: object) -> str:
     """A turn's key, for a format that gives it no id."""
     content = "\0".join(map(str, parts)).encode(errors="replace")
     return hashlib.blake2b(content, digest_size=10).hexdigest()
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def texts(content: object) -> list[str]:
+    """The texts of a message's content, which is a string, a part or a list of either."""
+    parts = content if isinstance(content, list) else [content]
+    found = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return [text for text in found if text and isinstance(text, str)]
+
+
+def absolute(folder: object) -> str:
+    """`folder` if it is an absolute path on any system, else nothing."""
+    return folder if isinstance(folder, str) and _ABSOLUTE.match(folder) else ""

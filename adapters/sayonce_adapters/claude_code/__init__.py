@@ -1,0 +1,145 @@
+"""Claude Code: where its files are, and what it loads."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.claude_code import folders, transcript
+from sayonce_adapters.declarations import (
+    Cap,
+    FrontMatter,
+    Globs,
+    RuleFile,
+    Source,
+    Target,
+    listed_globs,
+)
+from sayonce_adapters.jsonl import tail
+from sayonce_adapters.records import Batch, Position
+from sayonce_adapters.tool_settings import folder_inside, json_settings, setting
+from sayonce_adapters.turns import absolute, sequence, string
+
+_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_RULES = ".claude/rules/**/*.md"
+_INSTRUCTION_FILES = ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
+
+
+class ClaudeCode(Adapter):
+    name = "claude-code"
+    title = "Claude Code"
+    variables = ("CLAUDE_CONFIG_DIR",)
+
+    @property
+    def folder(self) -> Path:
+        return self.host.folder("CLAUDE_CONFIG_DIR", self.host.home / ".claude")
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        if root is None:
+            return [self.folder]
+        return [root / ".claude", root / "CLAUDE.md", root / "CLAUDE.local.md"]
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        if root is None:
+            projects = self.folder / "projects"
+            sources = [
+                Source("transcript", projects, "*/*.jsonl"),
+                Source("transcript", projects, "*/*/subagents/**/agent-*.jsonl"),
+                Source("plan", self.folder / "plans", "*.md"),
+                Source("notes", projects, "*/memory/**/*.md"),
+                Source("notes", self.folder / "agent-memory", "*/*.md"),
+            ]
+        else:
+            sources = [
+                Source("notes", root / ".claude" / name, "*/*.md")
+                for name in ("agent-memory", "agent-memory-local")
+            ]
+            if plans := folder_inside(root, setting(self._settings(root), "plansDirectory")):
+                sources.append(Source("plan", plans, "*.md"))
+        # Not from a project's shared settings: a repository must not choose what we read.
+        memory = string(self._settings(root)[0].get("autoMemoryDirectory"))
+        if absolute(memory) or memory.startswith("~/"):
+            sources.append(Source("notes", self.host.expand(memory), "*.md"))
+        return sources
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        settings = self._settings(root)
+        if root is None:
+            files = [
+                RuleFile(self.folder, "CLAUDE.md", imports=True),
+                RuleFile(self.folder / "rules", "**/*.md", globs=_paths, imports=True),
+            ]
+        else:
+            above = [(up, name) for up in root.parents for name in self._names_in(up)]
+            hiders = [root / name for name in _NAMES] + [up / name for up, name in above]
+            if setting(settings[-1:], *_INSTRUCTION_FILES) == "claude-md-and-agents-md":
+                hiders = []
+            files = [
+                *(RuleFile(root, name, imports=True, nested=True) for name in _NAMES),
+                RuleFile(root, _RULES, globs=_paths, imports=True, nested=True),
+                RuleFile(root, "AGENTS.md", tuple(hiders), imports=True, nested=True),
+                # Only those that exist, so that no folder up to `/` is watched for nothing.
+                *(RuleFile(up, n, imports=True) for up, n in above if os.path.isfile(up / n)),
+            ]
+        excludes = [
+            string(g) for layer in settings for g in sequence(layer.get("claudeMdExcludes"))
+        ]
+        return [replace(f, certain=False) if _excluded(f, excludes) else f for f in files]
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        if root is None:
+            return [Target(self.folder / "rules" / "sayonce.md", own=True, scoped=_scoped)]
+        shared = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+        return [
+            Target(root / ".claude" / "rules" / "sayonce.md", own=True, scoped=_scoped),
+            *(Target(root / name, private=False, shared=True) for name in shared),
+        ]
+
+    def cap(self, root: Path | None) -> Cap:
+        return Cap(each=4 << 20)
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        return transcript.recognises(head)
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        return tail(path, position, transcript.Reader(path).convert)
+
+    def folder_of(self, path: Path) -> Path | None:
+        projects = self.folder / "projects"
+        if path.is_relative_to(projects) and path != projects:
+            return folders.of_slug(projects / path.relative_to(projects).parts[0], self.host)
+        if path.parent == self.folder / "plans":
+            return folders.of_plan(path, projects)
+        return None
+
+    def resume_command(self, session: str) -> str | None:
+        return f"claude --resume {shlex.quote(session)}"
+
+    def _settings(self, root: Path | None) -> list[dict[str, Any]]:
+        """Strongest first."""
+        names = ("settings.local.json", "settings.json")
+        paths = [root / ".claude" / name for name in names] if root else []
+        return [json_settings(path) for path in (*paths, self.folder / "settings.json")]
+
+    def _names_in(self, parent: Path) -> list[str]:
+        """The user's own file may sit above a project, but hides nothing."""
+        users = (self.folder / "CLAUDE.md", self.host.home / ".claude" / "CLAUDE.md")
+        return [name for name in _NAMES if parent / name not in users]
+
+
+def _excluded(file: RuleFile, globs: list[str]) -> bool:
+    return any(fnmatchcase((file.folder / file.pattern).as_posix(), glob) for glob in globs)
+
+
+def _paths(front_matter: FrontMatter) -> Globs:
+    return listed_globs(front_matter.get("paths"))
+
+
+def _scoped(globs: tuple[str, ...]) -> str:
+    items = "".join(f"  - {json.dumps(glob, ensure_ascii=False)}\n" for glob in globs)
+    return f"---\npaths:\n{items}---\n"

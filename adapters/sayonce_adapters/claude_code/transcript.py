@@ -1,0 +1,219 @@
+"""Turn the records of a Claude Code transcript into turns."""
+
+from pathlib import Path
+
+from sayonce_adapters.actions import error_turn, tool_turn
+from sayonce_adapters.claude_code import prompts
+from sayonce_adapters.claude_code.tasks import TaskList
+from sayonce_adapters.jsonl import Record, head_records
+from sayonce_adapters.records import Position, Session, Turn
+from sayonce_adapters.spans import cut
+from sayonce_adapters.turns import absolute, content_key, mapping, string, texts, timestamp
+from sayonce_config.text import decode
+
+# A record's type, with its field and how far it outranks other titles.
+_TITLES = {
+    "summary": ("summary", 1),
+    "ai-title": ("aiTitle", 2),
+    "custom-title": ("customTitle", 3),
+}
+_OWN_TYPES = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt")
+_SUMMARY = "This session is being continued from a previous conversation"
+_PLAN = "Implement the following plan:"
+_AFTER_PLAN = "If you need specific details from before exiting plan mode"
+_EDITORS = ("claude-vscode", "claude-desktop")  # people type in these, through the SDK
+
+
+def recognises(head: bytes) -> bool:
+    records = head_records(head)
+    if not records:  # the first record may be longer than the head
+        start = decode(head[:400]).lstrip()
+        return start.startswith("{") and '"parentUuid"' in start and '"isSidechain"' in start
+    return any(
+        record.get("type") in _OWN_TYPES
+        or (record.get("type") == "summary" and "leafUuid" in record)
+        or (
+            record.get("type") in ("user", "assistant")
+            and "content" in mapping(record.get("message"))
+        )
+        for record in records
+    )
+
+
+class Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._tasks = TaskList(path)
+        self._parent = next((up.parent for up in path.parents[:3] if up.name == "subagents"), None)
+
+    def convert(self, record: Record, state: Position) -> Session | None:
+        kind = record.get("type")
+        if kind not in ("user", "assistant", "attachment"):
+            return _title(record, state) if kind in _TITLES else None
+        if kind == "attachment" and mapping(record["attachment"]).get("type") != "queued_command":
+            return None
+        time = timestamp(record.get("timestamp"))
+        key = string(record.get("uuid")) or content_key(time, record.get("message"))
+        side = bool(record.get("isSidechain") or self._parent)
+        if kind == "assistant":
+            turns = _reply(record, key, time, side)
+        elif kind == "user":
+            turns = _results(record, key, time, side)
+            if not side:
+                turns += _prompt(record, key, time, state)
+        else:
+            turns = [] if side else _queued(record, time, state)
+        turns = [turn for turn in turns if turn.action != "plan" or _is_new(turn, state)]
+        if todos := self._tasks.after(record, state):
+            turns.append(Turn(f"{key}:todos", "tool", todos, time, "todos"))
+        return self._session(record, turns, time, side, state) if turns else None
+
+    def _session(
+        self, record: Record, turns: list[Turn], time: float | None, side: bool, state: Position
+    ) -> Session:
+        # Older versions open a resumed file with the earlier session's records, under its id.
+        own = string(record.get("sessionId") or record.get("session_id"))
+        session = Session(own or state.get("id") or self._named_id(), turns)
+        if session.id != state.get("id"):
+            state.update(id=session.id, placed=False, dated=False)
+        if side and self._has_parent(session.id, state):
+            return session  # a subagent starts later, and may work in another checkout
+        if not state["placed"]:
+            session.folder = absolute(record.get("cwd"))
+            state["placed"] = bool(session.folder)
+        if not state["dated"]:
+            session.started = time
+            state["dated"] = time is not None
+        session.branch = string(record.get("gitBranch"))
+        return session
+
+    def _named_id(self) -> str:
+        return self._parent.name if self._parent else self._path.stem
+
+    def _has_parent(self, session: str, state: Position) -> bool:
+        if "parent" not in state:
+            parent = (self._parent or self._path).parent / f"{Path(session[:100]).name}.jsonl"
+            state["parent"] = parent != self._path and parent.is_file()
+        return bool(state["parent"])
+
+
+def _title(record: Record, state: Position) -> Session | None:
+    field, rank = _TITLES[record["type"]]
+    # Summaries at the top of a file have no id, and describe other sessions.
+    session = string(record.get("sessionId")) or state.get("id")
+    if not session or rank < state.get("title", 0):
+        return None
+    state["title"] = rank
+    return Session(session, title=string(record.get(field)))
+
+
+def _reply(record: Record, key: str, time: float | None, side: bool) -> list[Turn]:
+    message = record["message"]
+    if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+        return []
+    content = message["content"]
+    prose = "\n\n".join(texts(content)).strip()
+    turns = []
+    if prose and prose != "(no content)":
+        turns.append(Turn(key, "subagent" if side else "assistant", prose, time))
+    for index, block in enumerate(content if isinstance(content, list) else ()):
+        if isinstance(block, dict) and block.get("type") in ("tool_use", "server_tool_use"):
+            call = string(block.get("id")) or f"{key}:{index}"
+            name, fields = string(block.get("name")), mapping(block.get("input"))
+            if name == "ExitPlanMode" or name == "exit_plan_mode":
+                turns += [] if side else _plan(call, fields, "planFilePath", time)
+            elif not (side and name == "TodoWrite"):  # it would pass for the session's list
+                turns.append(tool_turn(call, name, fields, time))
+    return turns
+
+
+def _plan(call: str, fields: Record, path_field: str, time: float | None) -> list[Turn]:
+    text, path = string(fields.get("plan")).strip(), string(fields.get(path_field))
+    return [Turn(call, "assistant", text, time, "plan", (path,) if path else ())] if text else []
+
+
+def _is_new(plan: Turn, state: Position) -> bool:
+    """A call's result repeats its plan."""
+    last, state["plan"] = state.get("plan"), content_key(plan.key, plan.text, plan.paths)
+    return bool(state["plan"] != last)
+
+
+def _results(record: Record, key: str, time: float | None, side: bool) -> list[Turn]:
+    content = record["message"]["content"]
+    turns = []
+    for index, block in enumerate(content if isinstance(content, list) else ()):
+        if not isinstance(block, dict) or block.get("type") != "tool_result":
+            continue
+        call = string(block.get("tool_use_id")) or f"{key}:{index}"
+        if not block.get("is_error"):
+            result = mapping(record.get("toolUseResult"))
+            if not side and "plan" in result:  # as approved, perhaps after an edit
+                turns += _plan(call, result, "filePath", time)
+            continue
+        output = cut("\n".join(texts(block.get("content"))), *prompts.INJECTED)
+        denial = record.get("toolDenialKind")
+        if denial == "user-rejected" or (not denial and output.startswith(prompts.REFUSALS)):
+            turns.append(Turn(f"{call}:rejected", "tool", "Rejected", time, "rejected"))
+            if not side:
+                turns += prompts.prompt_turns(f"{call}:said", prompts.feedback(output), time, False)
+        elif not denial and not _is_notice(output):
+            turns += filter(None, [error_turn(f"{call}:error", output, time)])
+    return turns
+
+
+def _is_notice(output: str) -> bool:
+    text = output.removeprefix("<tool_use_error>").removeprefix("Error: ")
+    return text.startswith(("[Request interrupted", "Hook ")) or bool(
+        prompts.HOOK_OUTPUT.match(text)
+    )
+
+
+def _prompt(record: Record, key: str, time: float | None, state: Position) -> list[Turn]:
+    blocks = texts(record["message"]["content"])
+    if not blocks:
+        return []
+    if record.get("isCompactSummary") or blocks[0].startswith(_SUMMARY):
+        summary = cut("\n\n".join(blocks), *prompts.INJECTED)
+        return [Turn(key, "assistant", summary, time, "compaction")]
+    if blocks[0].startswith(_PLAN):
+        plan = blocks[0].removeprefix(_PLAN).partition(_AFTER_PLAN)[0]
+        return _plan(key, {"plan": record.get("planContent") or plan}, "", time)
+    text = _typed(record, blocks)
+    if not text:
+        return []
+    queued = state.pop("queued", [])
+    if (digest := content_key(text)) in queued:
+        state["queued"] = [other for other in queued if other != digest]
+        return []
+    return prompts.prompt_turns(key, text, time, _scripted(record))
+
+
+def _queued(record: Record, time: float | None, state: Position) -> list[Turn]:
+    attachment = record["attachment"]
+    if attachment.get("commandMode", "prompt") != "prompt":
+        return []
+    fields = record | attachment
+    text = _typed(fields, texts(attachment.get("prompt")))
+    if not text:
+        return []
+    state["queued"] = [*state.get("queued", [])[-19:], content_key(text)]
+    key = string(fields.get("source_uuid") or fields.get("uuid")) or content_key(time, text)
+    return prompts.prompt_turns(key, text, time, _scripted(fields))
+
+
+def _typed(record: Record, blocks: list[str]) -> str:
+    origin, source = mapping(record.get("origin")).get("kind"), record.get("promptSource")
+    if record.get("isMeta") or record.get("isVisibleInTranscriptOnly"):
+        return ""
+    if origin != "human" and (origin or source not in (None, "typed", "queued", "sdk")):
+        return ""
+    vouched = origin == "human" or source in ("typed", "queued")
+    return "\n\n".join(filter(None, (prompts.typed(block, vouched) for block in blocks)))
+
+
+def _scripted(record: Record) -> bool:
+    entrypoint = string(record.get("entrypoint"))
+    if entrypoint in _EDITORS:
+        return False
+    source = record.get("promptSource")
+    return source == "sdk" or (source is None and entrypoint.startswith("sdk"))

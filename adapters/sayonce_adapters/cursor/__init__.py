@@ -1,0 +1,96 @@
+"""Cursor, the editor and its command line: where its files are, and what it loads."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.cursor import chats, folders, mirror
+from sayonce_adapters.database import SQLITE_HEADER
+from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Source, Target, listed_globs
+from sayonce_adapters.jsonl import head_of
+from sayonce_adapters.records import Batch, Position
+
+_DESCRIPTION = "description: Standing instructions, kept by sayonce"
+
+
+class Cursor(Adapter):
+    name = "cursor"
+    title = "Cursor"
+    variables = ("XDG_CONFIG_HOME", "APPDATA")
+
+    @property
+    def folder(self) -> Path:
+        return self.host.home / ".cursor"
+
+    @property
+    def storage(self) -> Path:
+        return self.host.app_data / "Cursor" / "User" / "globalStorage"
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        if root is None:
+            return [self.folder, self.host.app_data / "Cursor"]
+        return [root / ".cursor", root / ".cursorrules"]
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        if root is not None:
+            return [Source("plan", root / ".cursor" / "plans", "*.md")]
+        return [
+            Source("transcript", self.storage, "state.vscdb"),
+            Source("transcript", self.folder / "projects", "*/agent-transcripts/**/*.jsonl"),
+            Source("transcript", self.folder / "projects", "*/agent-transcripts/**/*.txt"),
+            Source("plan", self.folder / "plans", "*.md"),
+        ]
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        if root is None:
+            return [RuleFile(self.folder / "rules", "**/*.mdc", globs=_globs, certain=False)]
+        return [
+            RuleFile(root, ".cursor/rules/**/*.mdc", globs=_globs, nested=True),
+            RuleFile(root, "AGENTS.md", nested=True),
+            RuleFile(root, "CLAUDE.md"),
+            RuleFile(root, ".cursorrules", certain=False),
+        ]
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        if root is None:
+            return []
+        return [
+            Target(
+                root / ".cursor" / "rules" / "sayonce.mdc",
+                own=True,
+                front_matter=f"---\n{_DESCRIPTION}\nalwaysApply: true\n---\n",
+                scoped=_scoped,
+            ),
+            Target(root / "AGENTS.md", private=False, shared=True),
+            Target(root / "CLAUDE.md", private=False, shared=True),
+        ]
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        if head.startswith(SQLITE_HEADER):
+            return b"CREATE TABLE" in head and b"cursorDiskKV" in head
+        return mirror.recognises(head)
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        if path.suffix == ".vscdb" or head_of(path, len(SQLITE_HEADER)) == SQLITE_HEADER:
+            return chats.read(path, position, self.host)
+        return mirror.read(path, position, self.host)
+
+    def folder_of(self, path: Path) -> Path | None:
+        folder = folders.of_plan(path, self.storage / "state.vscdb", self.host)
+        return Path(folder) if folder else None
+
+    def resume_command(self, session: str) -> str | None:
+        return f"cursor-agent --resume {shlex.quote(session)}"
+
+
+def _globs(front_matter: FrontMatter) -> Globs:
+    if str(front_matter.get("alwaysApply")).lower() == "true":
+        return ()
+    globs = front_matter.get("globs") or ""
+    return listed_globs(globs) if "".join(globs).strip(" ,[]\"'") else None
+
+
+def _scoped(globs: tuple[str, ...]) -> str:
+    # Cursor's parser is not YAML: it wants one line, without quotes.
+    return f"---\n{_DESCRIPTION}\nglobs: {','.join(globs)}\nalwaysApply: false\n---\n"

@@ -1,0 +1,78 @@
+"""Turn Cursor's messages and tool calls into turns."""
+
+from contextlib import suppress
+
+from sayonce_adapters.actions import checklist, error_turn, tool_turn
+from sayonce_adapters.jsonl import Record, parse
+from sayonce_adapters.records import Turn
+from sayonce_adapters.turns import mapping, string, timestamp
+
+# Buttons send these in the user's name.
+_BUTTONS = (
+    "Implement the plan as specified, it is attached",
+    "Briefly inform the user about the task result",
+)
+
+
+def typed(text: str) -> str:
+    text = text.strip()
+    sent = text.startswith(("<system_", "Implement the plan as specified"))
+    return "" if sent or any(button in text[:500] for button in _BUTTONS) else text
+
+
+def call_turn(key: str, name: str, arguments: object, time: float | None, side: bool) -> Turn:
+    if side and name in ("todo_write", "TodoWrite"):  # it would pass for the session's list
+        return Turn(key, "tool", name, time, "call")
+    if not side and name in ("create_plan", "CreatePlan"):
+        fields = _fields(arguments)
+        if plan := string(fields.get("plan")).strip():
+            text = f"{plan}\n\n{checklist(fields.get('todos'))}".strip()
+            return Turn(key, "assistant", text, time, "plan")
+    return tool_turn(key, name, arguments, time)
+
+
+def time_of(bubble: Record) -> float | None:
+    return timestamp(bubble.get("createdAt") or bubble.get("timestamp"))
+
+
+def bubble_turns(key: str, bubble: Record, side: bool) -> list[Turn]:
+    """`side`: the bubble is a subagent's."""
+    time = time_of(bubble)
+    text = string(bubble.get("text") or bubble.get("rawText")).strip()
+    if bubble.get("type") == 1:
+        sent = side or bubble.get("isSimulatedMsg") or bubble.get("isPlanExecution")
+        return [Turn(key, "human", text, time)] if not sent and typed(text) else []
+    turns = []
+    if text and bubble.get("type") == 2 and not bubble.get("isThought"):
+        turns.append(Turn(key, "subagent" if side else "assistant", text, time))
+    turns += _call(key, mapping(bubble.get("toolFormerData")), time, side)
+    summary = string(_fields(bubble.get("conversationSummary")).get("summary")).strip()
+    if summary and not side:
+        turns.append(Turn(f"{key}:summary", "assistant", summary, time, "compaction"))
+    return turns
+
+
+def _call(key: str, call: Record, time: float | None, side: bool) -> list[Turn]:
+    name = string(call.get("name"))
+    if not name:
+        return []
+    raw = call.get("rawArgs")
+    arguments = _fields(call.get("params")) | _fields(raw)
+    # A call may list only the items that changed; its result has them all.
+    if name == "todo_write" and (todos := _fields(call.get("result")).get("finalTodos")):
+        arguments = {"todos": todos}
+    turns = [call_turn(f"{key}:call", name, arguments or raw, time, side)]
+    if call.get("userDecision") == "rejected":
+        turns.append(Turn(f"{key}:rejected", "tool", "Rejected", time, "rejected"))
+    elif call.get("status") == "error":
+        error = call.get("error")
+        message = string(_fields(error).get("clientVisibleErrorMessage") or error)
+        turns += filter(None, [error_turn(f"{key}:error", message, time)])
+    return turns
+
+
+def _fields(value: object) -> Record:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = parse(value.encode())
+    return mapping(value)

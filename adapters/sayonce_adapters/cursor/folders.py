@@ -1,0 +1,128 @@
+"""Find the project of a chat, transcript or plan. Each version of Cursor records it elsewhere."""
+
+import re
+import sqlite3
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from sayonce_adapters.database import read_only
+from sayonce_adapters.host import Host
+from sayonce_adapters.jsonl import Record, parse
+from sayonce_adapters.records import UnreadableError
+from sayonce_adapters.slugs import find_folder
+from sayonce_adapters.tool_settings import json_settings
+from sayonce_adapters.turns import absolute, mapping, sequence, string
+
+_NOT_KEPT = re.compile(r"[^A-Za-z0-9]+")
+_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
+
+
+def row(database: sqlite3.Connection, key: str, table: str = "cursorDiskKV") -> Record:
+    """The JSON object under `key`; empty if there is none. Raises ValueError if it is broken."""
+    query = f"SELECT CAST(value AS BLOB) FROM {table} WHERE key = ?"
+    found = database.execute(query, (key,)).fetchall()
+    return mapping(parse(found[0][0])) if found and found[0][0] else {}
+
+
+def local_path(uri: object) -> str:
+    """The path of a URI, given as text or as the editor's object. Nothing for a remote one."""
+    if isinstance(uri, dict):
+        if uri.get("scheme", "file") != "file":
+            return ""
+        path = string(uri.get("fsPath") or uri.get("path")) or local_path(uri.get("external"))
+    else:
+        path = unquote(string(uri)[7:]) if string(uri).startswith("file:///") else string(uri)
+    return absolute(_DRIVE.sub("", path))
+
+
+class Chats:
+    """What the editor's indexes say about its chats. Each index is read when first needed."""
+
+    def __init__(self, database: sqlite3.Connection, path: Path, host: Host) -> None:
+        self._database = database
+        self._workspaces = path.parent.parent / "workspaceStorage"
+        self._host = host
+
+    def is_subagent(self, chat: str) -> bool:
+        return bool(self._headers.get(chat, {}).get("isSubagent"))
+
+    def folder(self, chat: str, data: Record) -> str:
+        for record in (data, self._headers.get(chat, {})):
+            workspace = mapping(record.get("workspaceIdentifier"))
+            name = string(workspace.get("id") or record.get("workspaceId"))
+            if folder := local_path(workspace.get("uri")) or self._workspace_folder(name):
+                return folder
+        if folder := self._workspace_folder(self._listed.get(chat, "")):
+            return folder
+        return of_slug(self._mirrored[chat], self._host) if chat in self._mirrored else ""
+
+    @cached_property
+    def _headers(self) -> dict[str, Record]:
+        listed = _composers(self._database, "composer.composerHeaders")
+        with suppress(sqlite3.OperationalError):  # the table is new in 3.12
+            query = "SELECT composerId, workspaceId, isSubagent FROM composerHeaders"
+            for chat, workspace, subagent in self._database.execute(query).fetchall():
+                listed.setdefault(chat, {}).update(workspaceId=workspace, isSubagent=subagent)
+        return listed
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        listed: dict[str, str] = {}
+        for path in self._workspaces.glob("*/state.vscdb"):
+            with suppress(OSError, UnreadableError):
+                changed = max(file.stat().st_mtime_ns for file in path.parent.glob("state.vscdb*"))
+                listed |= dict.fromkeys(_workspace_chats(path, changed), path.parent.name)
+        return listed
+
+    @cached_property
+    def _mirrored(self) -> dict[str, Path]:
+        mirrors = (self._host.home / ".cursor" / "projects").glob("*/agent-transcripts/*")
+        return {path.stem: path.parent.parent for path in mirrors}
+
+    def _workspace_folder(self, name: str) -> str:
+        if not name:
+            return ""
+        workspace = json_settings(self._workspaces / name / "workspace.json")
+        if file := local_path(workspace.get("workspace")):
+            members = sequence(json_settings(Path(file)).get("folders"))
+            first = string(mapping(members[0]).get("path")) if members else ""
+            return str((Path(file).parent / first).resolve()) if first else ""
+        return local_path(workspace.get("folder"))
+
+
+def of_slug(project: Path, host: Host) -> str:
+    """The working folder behind `projects/<slug>`."""
+    trusted = absolute(json_settings(project / ".workspace-trusted").get("workspacePath"))
+    return trusted or str(find_folder(slug(project.name), slug, host.platform) or "")
+
+
+def slug(folder: str) -> str:
+    return _NOT_KEPT.sub("-", folder).strip("-")
+
+
+def of_plan(plan: Path, path: Path, host: Host) -> str:
+    with suppress(OSError, ValueError, UnreadableError), read_only(path) as database:
+        for name, value in row(database, "composer.planRegistry", "ItemTable").items():
+            entry = mapping(value)
+            file = local_path(entry.get("uri")).replace("\\", "/").rpartition("/")[2]
+            if plan.name in (file, f"{name}.plan.md"):
+                chat = string(entry.get("createdBy"))
+                return Chats(database, path, host).folder(
+                    chat, row(database, f"composerData:{chat}")
+                )
+    return ""
+
+
+@lru_cache(maxsize=2048)
+def _workspace_chats(path: Path, changed: int) -> list[str]:
+    with read_only(path) as database:
+        return list(_composers(database, "composer.composerData"))
+
+
+def _composers(database: sqlite3.Connection, key: str) -> dict[str, Record]:
+    with suppress(ValueError, sqlite3.OperationalError):
+        listed = map(mapping, sequence(row(database, key, "ItemTable").get("allComposers")))
+        return {string(entry.get("composerId")): entry for entry in listed}
+    return {}

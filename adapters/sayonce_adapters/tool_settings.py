@@ -1,0 +1,57 @@
+"""Look into another tool's settings. A missing or broken file has no settings."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from sayonce_adapters.jsonl import parse
+from sayonce_adapters.turns import mapping
+from sayonce_config.text import read_text
+
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+
+
+def json_settings(path: Path) -> dict[str, Any]:
+    """Comments are allowed."""
+    try:
+        return mapping(parse(_STRING_OR_COMMENT.sub(r"\1", read_text(path)).encode()))
+    except (OSError, ValueError):
+        return {}
+
+
+def toml_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def setting(layers: list[dict[str, Any]], *keys: str) -> object:
+    """The value under `keys` in the first of `layers` that has one."""
+    for layer in layers:
+        value: object = layer
+        for key in keys:
+            value = mapping(value).get(key)
+        if value is not None:
+            return value
+    return None
+
+
+def folder_inside(root: Path, value: object) -> Path | None:
+    """The folder below `root` that a setting names. A repository cannot point us elsewhere."""
+    if not isinstance(value, str) or value.startswith("~"):
+        return None
+    try:
+        base = root.resolve()
+        folder = (base / value).resolve()
+        return root / folder.relative_to(base) if folder != base else None
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def file_names(value: object) -> list[str]:
+    """The plain file names in a setting that is one name or a list."""
+    names = value if isinstance(value, list) else [value]
+    plain = (name.strip() for name in names if isinstance(name, str))
+    return [name for name in plain if name.strip(".") and not set(name) & set("/\\:*?[\0")]
