@@ -1,0 +1,110 @@
+"""Codex: where its files are, and what it loads."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.codex import compressed, rollout
+from sayonce_adapters.declarations import Cap, RuleFile, Source, Target
+from sayonce_adapters.jsonl import head_of, tail
+from sayonce_adapters.records import Batch, Position
+from sayonce_adapters.tool_settings import file_names, setting, toml_settings
+from sayonce_config.text import read_text
+
+_OVERRIDE = "AGENTS.override.md"
+
+
+class Codex(Adapter):
+    name = "codex"
+    title = "Codex"
+    variables = ("CODEX_HOME",)
+    missing_step = "run `sayonce connect` and trust its hook in `/hooks`, or run `sayonce share`"
+
+    @property
+    def folder(self) -> Path:
+        return self.host.folder("CODEX_HOME", self.host.home / ".codex")
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        return [root / ".codex", root / _OVERRIDE] if root else [self.folder]
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        if root is not None:
+            return []
+        return [
+            *(
+                Source("transcript", self.folder / name, f"**/rollout-*.{ending}")
+                for name in ("sessions", "archived_sessions")
+                for ending in ("jsonl", "jsonl.zst")
+            ),
+            Source("notes", self.folder / "memories", "MEMORY.md"),
+            Source("notes", self.folder / "memories", "memory_summary.md"),
+        ]
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        if root is None:
+            # At this level, an override that is there but blank hides nothing.
+            override = self.folder / _OVERRIDE
+            blank = os.path.isfile(override) and not _has_text(override)
+            return [
+                RuleFile(self.folder, _OVERRIDE),
+                RuleFile(self.folder, "AGENTS.md", () if blank else (override,)),
+            ]
+        settings = self._settings(root)
+        fallbacks = file_names(setting(settings, "project_doc_fallback_filenames"))
+        names = list(dict.fromkeys([_OVERRIDE, "AGENTS.md", *fallbacks]))
+        loads = _trust(settings, root) != "untrusted"
+        # Not `nested`: a subfolder's file loads only when Codex is started there.
+        return [
+            RuleFile(root, name, tuple(root / earlier for earlier in names[:n]), certain=loads)
+            for n, name in enumerate(names)
+        ]
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        if root is None:
+            override = self.folder / _OVERRIDE
+            return [Target(override if _has_text(override) else self.folder / "AGENTS.md")]
+        # Creating one of the other names would hide AGENTS.md, or be hidden by it later.
+        paths = (root / file.pattern for file in self.rule_files(root))
+        others = [path for path in paths if path.name != "AGENTS.md" and os.path.isfile(path)]
+        return [
+            Target(root / "AGENTS.md", shared=True),
+            *(Target(path, shared=True) for path in others),
+        ]
+
+    def cap(self, root: Path | None) -> Cap:
+        if root is None:
+            return Cap()
+        size = setting(self._settings(root), "project_doc_max_bytes")
+        return Cap(total=size if type(size) is int and size >= 0 else 32 << 10)
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        packed = head.startswith(compressed.MAGIC)
+        return rollout.recognises(compressed.unpack_head(head) if packed else head)
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        read = compressed.read if head_of(path, 4) == compressed.MAGIC else tail
+        return read(path, position, rollout.Reader(path).convert)
+
+    def resume_command(self, session: str) -> str | None:
+        return f"codex resume {shlex.quote(session)}"
+
+    def _settings(self, root: Path) -> list[dict[str, Any]]:
+        """Strongest first. A project's own count only once the user trusts it."""
+        layers = [toml_settings(self.folder / "config.toml")]
+        if _trust(layers, root) == "trusted":
+            layers.insert(0, toml_settings(root / ".codex" / "config.toml"))
+        return layers
+
+
+def _trust(settings: list[dict[str, Any]], root: Path) -> object:
+    return setting(settings[-1:], "projects", str(root), "trust_level")
+
+
+def _has_text(path: Path) -> bool:
+    try:
+        return bool(read_text(path).strip())
+    except OSError:
+        return False

@@ -1,0 +1,101 @@
+"""Gemini CLI: where its files are, and what it loads."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.declarations import RuleFile, Source, Target
+from sayonce_adapters.gemini import antigravity, chat, folders
+from sayonce_adapters.jsonl import head_of
+from sayonce_adapters.records import Batch, Position
+from sayonce_adapters.tool_settings import file_names, folder_inside, json_settings, setting
+
+_DEFAULT = "GEMINI.md"
+
+
+class Gemini(Adapter):
+    name = "gemini"
+    title = "Gemini CLI"
+    variables = ("GEMINI_CLI_HOME",)
+    missing_step = "start Gemini CLI once in this project, or run `sayonce share`"
+
+    @property
+    def folder(self) -> Path:
+        return self.host.folder("GEMINI_CLI_HOME", self.host.home) / ".gemini"
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        return [root / ".gemini", root / _DEFAULT] if root else [self.folder]
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        if root is not None:
+            plans = folder_inside(
+                root, setting(self._settings(root), "general", "plan", "directory")
+            )
+            return [Source("plan", plans, "*.md")] if plans else []
+        projects = self.folder / "tmp"
+        return [
+            Source("transcript", projects, "*/chats/**/*.jsonl"),
+            Source("transcript", projects, "*/chats/**/*.json"),
+            Source("plan", projects, "*/plans/*.md"),
+            Source("plan", projects, "*/*/plans/*.md"),
+            Source("notes", projects, "*/memory/*.md"),
+            *(
+                Source("transcript", self.folder / name / "brain", antigravity.PATTERN)
+                for name in ("antigravity", "antigravity-cli", "antigravity-ide")
+            ),
+        ]
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        names = self._names(root)
+        files = [
+            RuleFile(root or self.folder, n, imports=True, nested=bool(root), certain=n in names)
+            for n in dict.fromkeys([_DEFAULT, *names])
+        ]
+        if memory := self._memory(root):
+            files += [
+                RuleFile(memory.parent, memory.name, imports=True, notes=True),
+                RuleFile(memory.parent, _DEFAULT, (memory,), imports=True, notes=True),
+            ]
+        return files
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        names = sorted(self._names(root), key=lambda name: name != _DEFAULT)
+        if root is None:
+            return [Target(self.folder / names[0])]
+        memory = self._memory(root)
+        blocks = [Target(root / name, shared=True) for name in names]
+        return [*blocks, Target(memory)] if memory else blocks
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        return chat.recognises(head) or antigravity.recognises(head)
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        if antigravity.recognises(head_of(path)):
+            return antigravity.read(path, position)
+        return chat.read(path, position, self.folder)
+
+    def folder_of(self, path: Path) -> Path | None:
+        projects = self.folder / "tmp"
+        if projects not in path.parents:
+            return None
+        folder = folders.root_of(projects / path.relative_to(projects).parts[0])
+        return Path(folder) if folder else None
+
+    def resume_command(self, session: str) -> str | None:
+        return f"gemini --resume {shlex.quote(session)}"
+
+    def _settings(self, root: Path | None) -> list[dict[str, Any]]:
+        """Strongest first."""
+        places = [root / ".gemini", self.folder] if root else [self.folder]
+        return [json_settings(place / "settings.json") for place in places]
+
+    def _names(self, root: Path | None) -> list[str]:
+        settings = self._settings(root)
+        named = setting(settings, "context", "fileName") or setting(settings, "contextFileName")
+        return file_names(named) or [_DEFAULT]
+
+    def _memory(self, root: Path | None) -> Path | None:
+        project = folders.project_of(root, self.folder) if root else None
+        return project / "memory" / "MEMORY.md" if project else None
