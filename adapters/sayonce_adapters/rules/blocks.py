@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from sayonce_adapters.rules.code import fenced_lines
-from sayonce_adapters.rules.plain_text import as_markdown, statements, unwrap
+from sayonce_adapters.rules.plain_text import as_markdown, statements
 
 # Many times what any tool loads. The rest is left unread, which bounds the time.
 _MAX_CHARACTERS = 512 << 10
@@ -67,11 +67,9 @@ def _convert(parent: SyntaxTreeNode, offset: int, top: bool = False) -> list[Blo
         match node.type:
             case "heading" if node.markup.startswith("#") or _is_underlined_title(node):
                 blocks.append(Block("heading", line, _content(node), level=int(node.tag[1])))
-            case "paragraph" | "heading" if top:
-                found = statements(_content(node).split("\n"))
-                blocks += [Block("text", line + index, text) for index, text in found]
             case "paragraph" | "heading":
-                blocks.append(Block("text", line, unwrap(_content(node).split("\n"))))
+                found = statements(_content(node).split("\n"), in_item=not top)
+                blocks += [Block("text", line + index, text) for index, text in found]
             case "bullet_list" | "ordered_list":
                 ordered = node.type == "ordered_list"
                 blocks.append(Block("list", line, "", _convert(node, offset), ordered=ordered))
@@ -83,7 +81,8 @@ def _convert(parent: SyntaxTreeNode, offset: int, top: bool = False) -> list[Blo
                 code = textwrap.dedent(node.content).strip("\n")
                 blocks.append(Block("code", line, code, language=node.info.split(" ")[0]))
             case "table":
-                rows = [[_content(cell) for cell in row] for part in node for row in part]
+                found_rows = (row for part in node.children for row in part.children)
+                rows = [[_content(cell) for cell in row.children] for row in found_rows]
                 blocks.append(Block("table", line, rows=rows))
     return blocks
 

@@ -6,7 +6,8 @@ import unicodedata
 from sayonce_adapters.rules.plain_text import width
 
 _NUMBERING = re.compile(
-    r"^(?:(?i:step|rule|part|phase) )?(?:\d+(?:\.\d+)*[.):、]|\d+\.\d+ |[IVX]+\.)"
+    r"^(?:(?i:step|rule|part|phase) )?"
+    r"(?:\d+(?:\.\d+)*[.):、](?!\d)|\d+(?:\.\d+)+\.? |[IVX]+\.)"
 )
 _EMPTY_WORDS = """
     & a about additional agent agentic agents agents.md ai and assistant assistants basic basics
@@ -18,10 +19,10 @@ _EMPTY_WORDS = """
     misc miscellaneous my non-negotiable non-negotiables note notes of other our overview patterns
     philosophy points practices preferences principles project project-specific quick reference
     reminders repo repository required requirements rule rules specific standard standards start
-    summary system the things this tips to user windsurf with work working your
+    summary system specified tl;dr the things this tips to user windsurf with work working your
     reglas generales regras gerais regeln allgemein allgemeine allgemeines richtlinien règles
-    générales général consignes regole generali правила общие инструкции 规则 通用规则 规范 概述 注意事项
-    项目概述 ルール 概要 基本ルール 注意事項 규칙 개요 일반
+    générales général consignes regole generali правила общие инструкции
+    规则 通用规则 规范 概述 注意事项 项目概述 ルール 概要 基本ルール 注意事項 규칙 개요 일반
 """
 _EMPTY = frozenset(_EMPTY_WORDS.split())
 _FILLER_END = re.compile(
@@ -62,6 +63,8 @@ def context_of(headings: list[str], title: str = "") -> str:
         if _is_empty(heading) or any(heading.lower() in inner.lower() for inner in kept):
             continue
         heading = _FILLER_END.sub("", heading)
+        if width(heading) > _MAX_WIDTH and not DECISIVE.search(heading):
+            heading = re.split(r": | [(—–-] ?", heading)[0]
         short = width(" > ".join([heading, *kept])) <= _MAX_WIDTH
         if not kept or DECISIVE.search(heading) or (short and _SCOPE.search(heading)):
             kept.insert(0, heading)
@@ -75,7 +78,7 @@ def context_of(headings: list[str], title: str = "") -> str:
 
 def _is_empty(heading: str) -> bool:
     words = (word.strip(":,()/!-–—") for word in _BOTH_WAYS.sub("", heading).lower().split())
-    return all(not word or word in _EMPTY for word in words)
+    return all(not word or _EMPTY.issuperset(word.split("-")) or word in _EMPTY for word in words)
 
 
 def says_nothing(lead_in: str) -> bool:

@@ -15,10 +15,12 @@ _MAX_DEPTH = 6
 
 def json_blocks(text: str) -> list[Block] | None:
     """Keys as headings and strings as statements. None if the text is not JSON."""
-    if not text.lstrip().startswith(("{", "[")):
+    text = text.replace("\xa0", " ")
+    if not text.lstrip().startswith(("{", "[", "//", "```json")):
         return None
+    strict = _LENIENCIES.sub(lambda found: found[1] or "", text).strip()
     try:
-        value = json.loads(_LENIENCIES.sub(lambda found: found[1] or "", text), strict=False)
+        value = json.loads(strict.removeprefix("```json").removesuffix("```"), strict=False)
     except (ValueError, RecursionError):
         return None
     lines: dict[str, int] = {}
@@ -27,8 +29,8 @@ def json_blocks(text: str) -> list[Block] | None:
             lines.setdefault(found[0], number)
     blocks = []
     for level, source, statement in _walk(value, 2):
-        number = lines.get(json.dumps(source, ensure_ascii=False)) or lines.get(json.dumps(source))
-        blocks.append(Block("heading" if level else "text", number or 1, statement, level=level))
+        number = lines.get(json.dumps(source, ensure_ascii=False), lines.get(json.dumps(source), 1))
+        blocks.append(Block("heading" if level else "text", number, statement, level=level))
     return blocks
 
 
@@ -47,7 +49,11 @@ def _walk(value: object, level: int) -> Iterator[tuple[int, str, str]]:
             if key in _SKIPPED_KEYS or not isinstance(item, str | list | dict):
                 continue
             if key in _TEXT_KEYS and isinstance(item, str):
-                if not re.match(r"(?i)(?:the )?(?:guidelines|rules|format) for", item):
+                # Beside a list of rules, a description only introduces them.
+                introduces = key == "description" and "rules" in value
+                if not introduces and not re.match(
+                    r"(?i)\s*+(?:the )?(?:guidelines|format) for", item
+                ):
                     yield from _walk(item, level)
             elif isinstance(item, str):
                 if "\n" not in item:

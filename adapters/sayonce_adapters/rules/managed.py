@@ -14,8 +14,8 @@ _MANAGED_TAG = re.compile(
     r"|system-reminder|^(?:bad-|good-)?examples?$|^(?:script|style|svg)$"
 )
 _GENERATED = re.compile(
-    r"auto-?\s?generated|(?:generated|managed|maintained) (?:automatically|by|from|with)"
-    r"|automatically (?:generated|managed|updated)|@generated",
+    r"auto-?\s?generated|generated (?:automatically|by|from)"
+    r"|automatically (?:generated|managed|updated)|@generated|managed by.{0,80}(?:not edit|overwr)",
 )
 _ABOUT_THE_TEXT = re.compile(
     r"\W*+(?:(?:note|warning|important)\W++)?(?:this (?:file|document|section|block) (?:is|was) )"
@@ -91,12 +91,16 @@ def _conflicts(lines: list[tuple[str, bool]]) -> list[tuple[int, int]]:
 def _regions(lines: list[tuple[str, bool]]) -> list[tuple[int, int]]:
     regions = []
     opened: dict[str, int] = {}
+    at_top = True
     for number, (raw, code) in enumerate(lines):
         line = raw.strip().lower()
         if code or not line:
             continue
-        if _ABOUT_THE_TEXT.match(line) and _GENERATED.search(line):
-            regions.append((number, number))
+        if _is_notice(line):
+            whole = at_top and not re.search(r"section|block|begin|start", line)
+            regions.append((number, len(lines) - 1 if whole else number))
+        # The notice of a generated file may follow its title, but none of its text.
+        at_top = at_top and line.startswith("# ")
         name, opens = _marker(line)
         if not name:
             continue
@@ -105,6 +109,12 @@ def _regions(lines: list[tuple[str, bool]]) -> list[tuple[int, int]]:
         elif name in opened:
             regions.append((opened.pop(name), number))
     return regions
+
+
+def _is_notice(line: str) -> bool:
+    """Whether the line says that a program writes this text."""
+    about = line.startswith("<!--") or _ABOUT_THE_TEXT.match(line)
+    return bool(about and _GENERATED.search(line))
 
 
 def _marker(line: str) -> tuple[str, bool]:

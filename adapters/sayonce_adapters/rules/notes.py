@@ -10,7 +10,7 @@ from sayonce_adapters.rules.wording import DIRECTIVE, commands, portable, senten
 
 _STANDING = re.compile(
     r"(?i)(?:^|[.:;,—–] )\W{0,4}(?:always|never|do not|don['’]t|avoid|prefer)\b(?![-:])"
-    r"(?! (?:\w+ed|ran|got|saw|know|been|available|visible)\b)"
+    r"(?! (?!embed)(?:\w+[^e ]ed|ran|got|saw|know|been|available|visible)\b)"
     r"|\b(?:must|should) (?:always|never|not)\b|\b(?:the )?user (?:prefers|always wants)\b"
     r"|^(?:siempre|nunca|sempre|toujours|ne jamais|immer|niemals|всегда|никогда)\b"
     r"|必须|禁止|不要|始终|务必|必ず|항상|반드시"

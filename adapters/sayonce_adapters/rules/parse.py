@@ -69,6 +69,8 @@ def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[str], list[Block]
             section.append(block)
             continue
         if not any(holds_no_rules(heading.text) for heading in stack):
+            if stack and _is_rule_itself(stack[-1], section, block):
+                section = [replace(stack.pop(), kind="text"), *section]
             title = next(
                 (h.text for h in stack if titled and h.line == titled.line and h.level == 1), ""
             )
@@ -79,11 +81,17 @@ def _sections(blocks: list[Block]) -> Iterator[tuple[str, list[str], list[Block]
         stack.append(replace(block, text=label(block.text)))
 
 
+def _is_rule_itself(heading: Block, section: list[Block], following: Block) -> bool:
+    """Whether a heading such as "Never commit to main" has nothing under it to be a context of."""
+    bare = all(block.kind == "code" for block in section) and following.level <= heading.level
+    return bare and heading.text.count(" ") > 1 and commands(heading.text)
+
+
 def _section_rules(blocks: list[Block], heading: str) -> Iterator[Rule]:
     for group in _groups(blocks):
         first = group[0]
         if first.kind == "text":
-            if not (is_data(first.text) and not commands(first.text)):
+            if not is_data(first.text) and not re.match(r"\[[ xX]\] ", first.text):
                 yield from _statement_rules(group)
         elif first.kind == "list" and _are_steps(first, heading):
             yield from _steps(first)
@@ -104,9 +112,8 @@ def _groups(blocks: list[Block]) -> list[list[Block]]:
         if last is None or groups[-1][0].kind != "text":
             joins = False
         elif block.kind == "text":
-            joins = (
-                len(groups[-1]) < 3 and last.kind == "text" and bool(LEANS_BACK.match(block.text))
-            )
+            leans = len(groups[-1]) < 3 and last.kind in ("text", "code")
+            joins = leans and bool(LEANS_BACK.match(block.text)) and not is_lead_in(block.text)
         else:
             joins = last.kind == "text" and (block.kind == "code" or is_lead_in(last.text))
         if joins:
@@ -154,16 +161,26 @@ def _is_label(lead: str) -> bool:
 def _loose_rules(block: Block) -> Iterator[Rule]:
     """A rule for each item of a list, row of a table or commented command."""
     if block.kind == "list" and not is_data_list(block):
-        for item in block.children:
-            if item.children and item.children[0].kind == "text":
-                yield from _statement_rules(item.children)
-            elif item.children:
-                yield from _loose_rules(item.children[0])
+        for parts in _items(block):
+            yield from (
+                _statement_rules(parts) if parts[0].kind == "text" else _loose_rules(parts[0])
+            )
     elif block.kind == "table":
         rows = enumerate(rows_of(block), block.line + 2)
         yield from (Rule(row, line) for line, row in rows if row)
     elif block.kind == "code" and (block.language in SHELLS or not block.language):
         yield from (Rule(text, block.line + 1 + index) for index, text in shell_commands(block))
+
+
+def _items(block: Block) -> list[list[Block]]:
+    """The blocks of each item. An exception goes under the item that it is an exception to."""
+    items: list[list[Block]] = []
+    for item in filter(lambda item: item.children, block.children):
+        if items and re.match(r"\W{0,3}(?:Except|Otherwise|But |Instead,)", item.children[0].text):
+            items[-1].append(Block("list", item.line, children=[item]))
+        else:
+            items.append(list(item.children))
+    return items
 
 
 def _are_steps(block: Block, heading: str) -> bool:

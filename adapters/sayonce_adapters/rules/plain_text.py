@@ -11,15 +11,18 @@ _QUOTE = re.compile(r"^(\s*+)(?:> ?)++(?:\[![A-Z]++\])?")
 _TAG_LINE = re.compile(r"\s*+<(/?)([A-Za-z][\w:-]*+)(?:\s[^<>]*+)?/?>\s*+")
 _HTML = {"a", "br", "center", "details", "div", "hr", "img", "p", "picture", "source", "summary"}
 _LINK_TARGET = re.compile(r"\s*+\[[^\]]++\]: \S++(?: [\"(].*)?")
+_MESSAGE = re.compile(r'\s*+message: "([^"]++)"\s*+')
 _ENDS = tuple(".!?。！？।؟")
 _OPEN_END = re.compile(
     r"(?:[,(，、—–]|\b(?:a|an|and|are|as|at|by|for|from|in|is|of|on|or|than|that|the|to|with))$"
 )
 # A sentence that starts like this needs the one before it.
 LEANS_BACK = re.compile(
-    r"\W{0,3}(?:This(?! (?:project|repo|file|doc|app|code|lib|pack|section|is an? ))|These|That"
+    r"\W{0,3}(?:This(?! (?:project|repo|file|doc|app|code|lib|pack|section"
+    r"|is (?:an?|the) ))|These|That"
     r"|It(?! is (?:important|essential|critical))|They|Otherwise|Instead,|But|However|Then|Except"
-    r"|Exception|Unless|So|Especially|For example|E\.g\.|If (?:so|not)|Why|Reason|Rationale)\b"
+    r"|Exception|Unless|So|Especially|At this point"
+    r"|In (?:this|that) case|For example|E\.g\.|If (?:so|not)|Why|Reason|Rationale)\b"
 )
 _LABEL = re.compile(r"\*\*[^*]{1,60}(?::\*\*|\*\*:)|[✅❌⚠☐☑✓✗]|\[[ xX]\]")
 _WRAPPED = 58  # columns; nobody wraps narrower
@@ -34,7 +37,7 @@ def width(text: str) -> int:
 
 def as_markdown(text: str) -> str:
     """The same lines, with bare titles, odd bullets and section tags in Markdown's form."""
-    marked = list(fenced_lines(text))
+    marked = list(fenced_lines(_without_bare_data(text)))
     lines = [line if code else _normal(line) for line, code in marked]
     has_headings = any(line.startswith("#") and not code for line, code in marked)
     following, gap = "", False
@@ -48,6 +51,25 @@ def as_markdown(text: str) -> str:
         if not marked[index][1] and _is_title(line, following, gap, starts, before, has_headings):
             lines[index] = f"{'#' * BARE_LEVEL} {line.strip()}"
         following, gap = lines[index], False
+    return "\n".join(lines)
+
+
+def _without_bare_data(text: str) -> str:
+    """Blank out unfenced JSON, and of a <rule> written in YAML keep only the messages."""
+    lines = text.split("\n")
+    start, closer = 0, ""
+    for index, (line, code) in enumerate(fenced_lines(text)):
+        line = line.rstrip()
+        if code:
+            continue
+        if closer and line.rstrip(";,") == closer:
+            found = (_MESSAGE.fullmatch(inner) for inner in lines[start : index + 1])
+            lines[start : index + 1] = [f"- {one[1]}" if one else "" for one in found]
+            closer = ""
+        elif line == "{":
+            start, closer = index, "}"
+        elif line.startswith("name:") and lines[index - 1].strip() == "<rule>":
+            start, closer = index - 1, "</rule>"
     return "\n".join(lines)
 
 
@@ -87,14 +109,16 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def statements(lines: list[str]) -> list[tuple[int, str]]:
+def statements(lines: list[str], in_item: bool = False) -> list[tuple[int, str]]:
     """A paragraph's statements and their line offsets: it may be wrapped, or hold one a line."""
     lines = [line.strip() for line in lines]
     widths = [width(line) for line in lines]
-    closed = lines[-1].rstrip("*_)\"'").endswith((*_ENDS, ":", "："))
+    closed = in_item or lines[-1].rstrip("*_)\"'").endswith((*_ENDS, ":", "："))
     open_ends = [not line.rstrip("*_)\"'").endswith(_ENDS) for line in lines]
     limit = max(_WRAPPED, min(max(widths), 100) - 30)
-    full = [size >= limit for size in widths]
+    # A line is full if the next one's first word would not have fitted on it.
+    next_words = [len(line.split(" ")[0]) if line.isascii() else 0 for line in [*lines[1:], ""]]
+    full = [size + word >= limit for size, word in zip(widths, next_words, strict=True)]
     lower = [line[:1].islower() for line in lines]
     # Where every line starts in lower case and none ends in a stop, that is the writer's habit.
     habit = lower[0] and all(open_ends)
@@ -103,7 +127,8 @@ def statements(lines: list[str]) -> list[tuple[int, str]]:
         and (
             bool(_OPEN_END.search(lines[index][-8:]))
             or (lower[index + 1] and not habit and (closed or full[index] or not lower[index]))
-            or (full[index] and closed)
+            or (in_item and not lines[index + 1][:1].isupper())
+            or (closed and (full[index] or not lines[index + 1][:1].isalpha()))
             or lines[index].endswith((":", "："))
         )
         for index in range(len(lines) - 1)

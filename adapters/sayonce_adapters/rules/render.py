@@ -33,7 +33,7 @@ def code_travels(block: Block) -> bool:
 
 
 def lines_of(blocks: list[Block]) -> list[str]:
-    """Blocks as one statement: a first line, then nested bullets and code. Empty if none travels."""
+    """Blocks as one statement: a first line, then bullets and code. Empty if none travels."""
     lines: list[str] = []
     for index, block in enumerate(blocks):
         if block.kind in ("text", "heading"):
@@ -48,7 +48,7 @@ def lines_of(blocks: list[Block]) -> list[str]:
                 and not code_travels(after[0])
             ):
                 text = without_lead_in(text)
-            if text and len(lines) == 1:
+            if text and len(lines) == 1 and lines[0].endswith(tuple(".!?:。")):
                 lines[0] += f" {text}"
             elif text:
                 lines.append(f"- {text}" if lines else text)
@@ -97,7 +97,8 @@ def is_data_list(block: Block) -> bool:
 def rows_of(table: Block) -> list[str]:
     """A statement for each row, empty where it does not travel."""
     header, *body = ([tidy(cell) for cell in row] for row in table.rows)
-    plain = r"(?i)|description|purpose|what(?: it does)?|meaning|notes?|commands?|task|action|rule"
+    plain = r"(?i)|description|purpose|what(?: it does)?|technology|value|usage|meaning"
+    plain += r"|notes?|commands?|task|action|rule"
     rows = []
     for row in body:
         cells = [

@@ -1,6 +1,7 @@
 """Judge a statement by its words: does it hold in another tool, and does it instruct?"""
 
 import re
+from itertools import pairwise, takewhile
 
 from sayonce_adapters.rules.code import mask_spans, sub_outside_spans
 
@@ -8,7 +9,7 @@ _TOOLS = (
     r"(?:claude(?:[ -]code)?|cursor|(?:github )?copilot|gemini(?: cli)?|codex|cline|windsurf|roo)"
 )
 _RULE_FILE = (
-    r"(?:\b(?:AGENTS?|CLAUDE|GEMINI)(?:\.local)?\.md|copilot-instructions\.md|\.instructions\.md"
+    r"(?:\b(?:AGENTS?|CLAUDE|GEMINI)(?:\.local)?\.md|(?i:instructions)\.md"
     r"|\.(?:cursor|windsurf|cline)rules|\.(?:cursor|claude|roo|windsurf)/rules|\w\.mdc\b)"
 )
 _ONE_TOOL = re.compile(
@@ -18,20 +19,28 @@ _ONE_TOOL = re.compile(
     r"|ask_followup_question|replace_in_file|write_to_file|run_terminal_cmd|codebase_search"
     r"|run_in_terminal|run_shell_command|apply_patch|mcp__\w+|(?i:ultrathink))\b"
     r"|\b(?:Task|Bash|Read|Edit|Write|Grep|Glob|Agent|Skill)`? tool\b|\$ARGUMENTS"
-    r"|\b(?:P(?:re|ost)ToolUse|UserPromptSubmit|SubagentStop|PreCompact|SessionStart)\b"
     r"|(?<![\w/.>*)\]}~-])/(?:compact|clear|init|rewind|newtask|smol)(?![\w/.-])"
     r"|(?i:\b(?:run|invoke|type|use|via)(?: the)? `?/(?!(?:tmp|api|usr|etc|var|dev|opt|src|v\d)\b)"
-    r"[a-z][\w:-]*+(?![/.]\w|/|`? (?:endpoint|route|path|dir|folder|page|prefix|for (?:health|api)))"
+    r"(?!health|login|metrics)[a-z][\w:-]*+"
+    r"(?![/.]\w|/|`? (?:endpoint|route|path|dir|folder|page|prefix|for (?:health|api)))"
     r"|(?<![\w/])/[a-z][\w:-]*+`? (?:slash )?(?:command|skill)s?\b"
-    r"|\b(?:invoke|use|load) the `[\w:-]++` (?:skill|sub-?agent|agent)\b"
+    r"|\b(?:invoke|use|load|activate) the (?:`[\w:-]++`|\w++-[\w-]++) (?:skill|(?:sub-?)?agent)\b"
     r"|\bsayonce (?:search|remember)\b)"
 )
+_HOOK = re.compile(
+    r"\b(?:P(?:re|ost)ToolUse|UserPromptSubmit|SubagentStop|PreCompact|SessionStart)\b"
+    r"|\.(?:claude|cursor|gemini)/(?:hooks|commands|agents|skills)\b|(?i:\bplan mode\b)"
+)
+# Where a project's own source is named, hooks are what it builds, not how it is worked on.
+_OWN_SOURCE = re.compile(r"(?<![\w./~-])(?:src|lib|tests?|packages|hooks|plugins)/")
 _ABOUT_THE_FILE = re.compile(
     r"(?i)^\W*+(?:this|these|the following) (?:file|document|guide|page|instructions|rules?)"
     r" (?:provides?|contains?|outlines?|describes?|defines?|gives?|covers?|documents?|explains?"
-    r"|serves?|helps?|is (?:a |the |for |read|loaded))"
+    r"|serves?|helps?|exists|is (?:a |the |for |read|loaded))"
     r"|^provide project context and coding guidelines|^\W*+last (?:updated|synced|modified)"
     r"|^add your (?:own )?(?:rules|instructions)|^please also reference the following rules"
+    r"|^this is the (?:single )?source of truth|^the \w+ (?:above|below)\b|^tl;dr: this doc"
+    r"|^\W*+_?(?:built|made) with "
     rf"|^no {_TOOLS}-specific"
 )
 _POINTER = re.compile(
@@ -51,7 +60,7 @@ _PERSONA = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +(?=[^a-z])|(?<=[。！？])")
 _ONLY_A_REFERENCE = re.compile(
     r"(?:@\S++\s*+)++|[\w.~-]*+(?:[/\\][\w.~-]*+)++|[\w.-]+\.mdc?|<?https?://\S++"
-    r"|\[[^\[\]]*+\]\([^()]*+\)"
+    r"|\[[^\[\]]*+\]\([^()]*+\)|[_*][\"“][^\"“”]*+[\"”][_*]"  # a link, or a motto
 )
 _SOURCE = re.compile(r"-->|[│├└┌┐┘═║]|^[{}\[\]]\W*$|^[{\"].*\": |^(?:flowchart|graph) [A-Z]{2}\b")
 _DATA = re.compile(r"(?:- )?[a-z_]\w*+(?:\[\d++\])?:(?: [^A-Z`]|$)")
@@ -65,6 +74,8 @@ _VERBS = """
     open optimize organize pass pin place please prefer prefix preserve prioritize provide push put
     raise read refactor regenerate remember remove reply report respect respond return reuse review
     run search separate set show skip sort split start stay stick stop store suggest tell test think
+    compare depend escape expose inject load manage merge model omit parse publish rebase rename
+    replace require retry sanitize save send sign specify squash structure target track
     throw treat try update use utilize validate verify wait work wrap write
 """
 _IMPERATIVE = re.compile(
@@ -75,17 +86,20 @@ DIRECTIVE = re.compile(
     r"|forbidden|instead of|needs? to|make sure|we use|siempre|nunca|sempre|toujours|jamais|immer"
     r"|niemals|всегда|никогда|нельзя)\b|必须|禁止|不要|始终|务必|必ず|ください|ないこと|항상|반드시|금지"
 )
+_ADVICE = re.compile(r"(?i)^(?:when|if|before|after)\b|\byou (?:can|could|may)\b|\bnot\b")
 _ENGLISH = re.compile(r"(?i)\b(?:the|an|is|are|and|with|for|of|to|this|from|that|via|by|uses)\b")
+_COMMAND = re.compile(r"(?:^|: )`[a-z./][\w./-]*+ [^`]++`|\n```(?:ba)?sh\n")
 _FOREIGN = re.compile(
     r"(?i)[^\W\x00-\x7f]|\b(?:el|los|las|para|les|des|pour|der|die|das|und|mit|het|een|che|yang)\b"
 )
 _DESCRIPTIVE = re.compile(
-    r"(?i)overview|architecture|structure|stack|components|features|about|background|purpose"
+    r"(?i)overview|architecture|structure|stack|components|features|about|\bmap\b|repository|background|purpose"
     r"|layout|director(?:y|ies)|key files|dependencies|glossary|概述|概要|架构|结构|構成|개요|구조"
     r"|arquitec?tura|estructura|estrutura|aperçu|überblick|архитектура|структура|обзор"
 )
 _NO_RULES = re.compile(
-    r"(?i)(?:table of )?contents|toc|licen[sc]e|authors?|credits|acknowledge?ments|changelog"
+    r"(?i)(?:table of )?contents|toc|key sections|licen[sc]e|authors?|credits"
+    r"|acknowledge?ments|changelog"
     r"|recent (?:changes|activity)|scratchpad|(?:custom )?slash commands|目录|目次|목차"
     rf"|{_TOOLS}[ -](?:only|specific|hooks|skills|settings|commands|sub-?agents)\b.*"
     r"|.*\b(?:auto-?generated|ultrathink)\b.*|(?:for )?`?/[a-z][\w:-]*`? command"
@@ -97,13 +111,13 @@ _HTML = re.compile(
     r"<(?:img|a|p) [^<>]*+>|</?(?:b|strong|em|kbd|summary|details)>|</[ap]>|<br ?/?>"
 )
 _LOCAL_LINK = re.compile(r"\[([^\[\]]++)\]\((?:#|mdc:)[^()]*+\)")
-_BOLD = re.compile(r"(?<![\w/*])\*\*(?![\s/.*])((?:[^*]|\*(?!\*)){1,400}+)(?<![\s/])\*\*(?![/*])")
+_BOLD = re.compile(r"(?<![\w/*])\*\*(?![\s/*])((?:[^*]|\*(?!\*)){1,400}+)(?<![\s/])\*\*(?![/*])")
 _MENTION = re.compile(r"(?<!\S)@((?:[\w.~-]++/)*+[\w-]++(?:\.\w++)++)(?![\w/])")
 
 
 def tidy(text: str) -> str:
     """Without the markup that costs bytes, or that means something only in its own file."""
-    text = re.sub(r"^\[[ xX]\] ", "", text)
+    text = re.sub(r"^(?:\[[ xX]\]|>) ", "", text)
     text = re.sub(r"\[(`?([^\[\]`]++)`?)\]\((?:\./)?\2\)", r"\1", text)
     for pattern, replacement in (
         (_IMAGE, ""),
@@ -119,7 +133,7 @@ def tidy(text: str) -> str:
 def sentences(text: str) -> list[str]:
     """The sentences, each with the space after it."""
     ends = [0, *(found.end() for found in _SENTENCE_END.finditer(mask_spans(text))), len(text)]
-    return [text[start:end] for start, end in zip(ends, ends[1:], strict=False) if start < end]
+    return [text[start:end] for start, end in pairwise(ends) if start < end]
 
 
 def portable(text: str) -> str:
@@ -127,24 +141,28 @@ def portable(text: str) -> str:
     if _ONLY_A_REFERENCE.fullmatch(text) or _SOURCE.search(mask_spans(text)):
         return ""
     text = tidy(text)
-    if is_for_one_tool(text):
-        return ""
     parts = sentences(text)
-    if not parts or _ABOUT_THE_FILE.search(parts[0]) or _POINTER.search(parts[0]):
+    if not parts or _ABOUT_THE_FILE.search(parts[0]) or _stays_behind(parts[0]):
         return ""
     if _PERSONA.match(parts[0]):
         parts = [part for part in parts[1:] if _IMPERATIVE.match(part)]
-    text = "".join(part for part in parts if not _POINTER.search(part)).strip()
+    # Whatever follows a sentence that stays behind may depend on it.
+    text = "".join(takewhile(lambda part: not _stays_behind(part), parts)).strip()
     return text if any(character.isalpha() for character in text) else ""
 
 
+def _stays_behind(sentence: str) -> bool:
+    return is_for_one_tool(sentence) or bool(_POINTER.search(sentence))
+
+
 def is_for_one_tool(text: str) -> bool:
-    return bool(_ONE_TOOL.search(text))
+    return bool(_ONE_TOOL.search(text) or (_HOOK.search(text) and not _OWN_SOURCE.search(text)))
 
 
 def is_data(text: str) -> bool:
     """Whether a line of prose is really unfenced YAML."""
-    return bool(_DATA.match(text))
+    keys = re.search(r" [a-z_]++:(?: |$)", text)
+    return bool(_DATA.match(text) and (keys or not commands(text)))
 
 
 def holds_no_rules(heading: str) -> bool:
@@ -164,12 +182,12 @@ def instructs(body: str, headings: list[str]) -> bool:
         return True
     if _DESCRIPTIVE.search(headings[-1] if headings else ""):
         return bool(_IMPERATIVE.match(prose))
-    if _IMPERATIVE.search(prose):
+    if _IMPERATIVE.search(prose) or _ADVICE.search(prose):
         return True
     rules = r"(?i)rule|convention|style|guideline|standard|command|principle|practice|testing"
-    if re.search(rules, above) or DIRECTIVE.search(above):
+    if re.search(rules, above) or commands(above):
         return True
     if _DESCRIPTIVE.search(above):
         return False
     # Verbs are known in English only. Elsewhere, what a rule file says is taken for a rule.
-    return bool(_FOREIGN.search(prose)) or not (_ENGLISH.search(prose) or ":" in prose)
+    return bool(_FOREIGN.search(prose) or _COMMAND.search(body)) or not _ENGLISH.search(prose)

@@ -4,19 +4,33 @@ import hashlib
 import inspect
 import re
 import sys
+from collections.abc import Iterator
 
-from sayonce.ingest import hidden_text, secret_patterns
+from sayonce.ingest import hidden_text, secret_checks, secret_patterns
 from sayonce.ingest.secret_patterns import PATTERNS, Pattern
 
 REDACTED = "[REDACTED]"
 
 # From the source, so that a changed check counts as much as a changed expression.
-_MODULES = (secret_patterns, hidden_text, sys.modules[__name__])
+_MODULES = (secret_patterns, secret_checks, hidden_text, sys.modules[__name__])
 VERSION = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hexdigest()[:16]
 
 _COMPILED = {pattern.name: re.compile(pattern.expression) for pattern in PATTERNS}
-_HINTS = tuple((hint, pattern) for pattern in PATTERNS for hint in pattern.hints)
 _MAX_PASSES = 4
+# A hint is looked for only if the text has its rarest character, which costs less to find.
+_COMMON = " etaoinsrhldcumfpgwyb.vk:/-1x_jqz"
+
+
+def _hints_by_character() -> dict[str, dict[str, list[int]]]:
+    grouped: dict[str, dict[str, list[int]]] = {}
+    for index, pattern in enumerate(PATTERNS):
+        for hint in pattern.hints:
+            rarest = max(hint, key=lambda character: (_COMMON + character).index(character))
+            grouped.setdefault(rarest, {}).setdefault(hint, []).append(index)
+    return grouped
+
+
+_HINTS = _hints_by_character()
 
 
 def redact(text: str) -> str:
@@ -24,20 +38,43 @@ def redact(text: str) -> str:
     text = hidden_text.remove(text)
     # Removing one secret can uncover another, and a second call must find nothing left to do.
     for _ in range(_MAX_PASSES):
-        before, lower = text, text.lower()
-        for pattern in {
-            pattern.name: pattern for hint, pattern in _HINTS if hint in lower
-        }.values():
+        before = text
+        for pattern in _hinted(_lower(text)):
             text = _apply(pattern, text)
         if text == before:
             break
     return text
 
 
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+
+
+def _hinted(lower: str) -> list[Pattern]:
+    found = {
+        index
+        for rarest, hints in _HINTS.items()
+        if rarest in lower
+        for hint in hints
+        if hint in lower
+        for index in hints[hint]
+    }
+    return [PATTERNS[index] for index in sorted(found)]
+
+
 def _apply(pattern: Pattern, text: str) -> str:
     expression = _COMPILED[pattern.name]
-    parts, copied, position = [], 0, 0
-    while found := expression.search(text, position):
+    starts = _hint_positions(pattern, _lower(text)) if pattern.at_hint else None
+    parts: list[str] = []
+    copied = position = 0
+    while True:
+        if starts is None:
+            found = expression.search(text, position)
+        else:
+            tries = (expression.match(text, at) for at in starts if at >= position)
+            found = next(filter(None, tries), None)
+        if not found:
+            return "".join([*parts, text[copied:]])
         start, position = found.span(found.lastindex or 0)
         if pattern.confirm(found):
             lines = text[start:position].split("\n")
@@ -45,4 +82,12 @@ def _apply(pattern: Pattern, text: str) -> str:
             copied = position
         elif position - start < 200:
             position = max(start, found.start() + 1)  # the value may itself name a secret
-    return "".join([*parts, text[copied:]])
+
+
+def _hint_positions(pattern: Pattern, lower: str) -> Iterator[int]:
+    positions = []
+    for hint in pattern.hints:
+        position = -1
+        while (position := lower.find(hint, position + 1)) >= 0:
+            positions.append(position)
+    return iter(sorted(positions))

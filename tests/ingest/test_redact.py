@@ -1,0 +1,153 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sayonce.ingest.redact import REDACTED, VERSION, redact
+from sayonce.ingest.secret_patterns import PATTERNS
+
+# Secrets are put together here, so that no scanner takes this file for a leak.
+NOISE = "q7Zr" + "T2mK9xWb" + "4LcV8nYd" + "3HsP6fJg"
+WORD = "tulip" + "42"
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+
+
+def keys(*prefixes):
+    return [("try {} now", prefix + NOISE) for prefix in prefixes]
+
+
+def passwords(*templates):
+    return [(template, WORD) for template in templates]
+
+
+EXAMPLES = {
+    "private key": [(BEGIN + "{}\\n" + END, f"\\n{NOISE}\\n{NOISE}\\nAb=="), (BEGIN + "{}", NOISE)],
+    "JWT": [("got {}.", f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}")],
+    "Anthropic, OpenAI and alike": keys("sk-ant-api03-", "sk-proj-", "sk-"),
+    "GitHub": keys("ghp_", "gho_", "github_pat_11A_"),
+    "GitLab": keys("glpat-"),
+    "AWS key id": [("id {},", "AKIA" + NOISE[:16].upper())],
+    "Google": keys("AIza", "ya29.", "GOCSPX-"),
+    "Slack": keys("xoxb-12-34-", "xapp-1-"),
+    "Stripe": keys("sk_live_", "rk_test_", "whsec_"),
+    "npm": keys("npm_"),
+    "PyPI": keys("pypi-"),
+    "Hugging Face": keys("hf_"),
+    "model hosts": keys("gsk_", "xai-", "r8_", "pplx-"),
+    "cloud hosts": keys("dop_v1_", "sbp_", "hvs.", "dckr_pat_"),
+    "other services": keys("shpat_", "lin_api_", "ntn_", "ATATT"),
+    "SendGrid": keys(f"SG.{NOISE}."),
+    "Telegram": [("/bot{}/getMe", "12345678:AA" + NOISE)],
+    "AWS secret": [("for aws use {} please", f"{NOISE}/{NOISE[:11]}")],
+    "webhook": [("https://hooks.slack.com/services/{}", f"T01/B02/{NOISE}")],
+    "URL password": [
+        *passwords("postgres://app:{}@db:5432/shop", "redis://:{}@cache"),
+        ("mysql://root:{}@db/shop", "p@ss/" + WORD),
+        ("postgres://postgres:{}@localhost/shop", "postgres"),
+    ],
+    "URL token": [("https://{}@example.com/a.git", NOISE)],
+    "URL parameter": [("https://example.com/?a=1&sig={}&b=2", NOISE)],
+    "authorization header": [('-H "Authorization: Basic {}"', NOISE + "==")],
+    "bearer": [("send Bearer {}.", NOISE)],
+    "cookie header": [("Cookie: {}", f"sid={NOISE}; theme=dark")],
+    "command option": passwords("login --password {} -v", "login --db-password '{}'"),
+    "user and password option": passwords("curl -u admin:{} example.com"),
+    "password option": passwords("mysql -u root -p{} shop", "sshpass -p {} ssh box"),
+    "SQL password": passwords("CREATE USER app IDENTIFIED BY '{}';"),
+    "XML element": passwords("<password>{}</password>"),
+    "environment variable": [("DB_PASSWORD={}\nA=1", f"x&y=1;{WORD}")],
+    "assignment": [
+        *passwords(
+            "DB_PASSWORD={}", "export SMTP_PASS='{}'", '"password": "{}",', "PGPASSWORD={} psql"
+        ),
+        *passwords("x --password={}", "Server=db;Pwd={};", '\\"password\\": \\"{}\\"'),
+        *[(form, NOISE) for form in ("apiKey: '{}'", "MAPS_KEY={}", "client_secret = {}")],
+        ("API_TOKEN={}", "0123456789abcdef" * 2),
+        ("  password: {}\n  port: 1", "swordfish"),
+        ("DB_PASSWORD={}", "my_dog" + WORD),
+        ("DB_PASSWORD={}", f"a&b;c,{WORD})"),
+        ("DB_PASSWORD={}", "Blue(sky" + WORD),
+        ('PASSPHRASE="{}"', "correct horse battery"),
+    ],
+    "stated in prose": [
+        *passwords("the db password is {}", "The password for staging is {}.", "密码是{}，谢谢"),
+        *passwords("log in with password {} and look", "change the password to `{}`"),
+        ("my token is {}", NOISE),
+        ("the key is {}", NOISE),
+        ("the password is {}.", "swordfish"),
+        ("the password is {} ok", f"Tr0ub,{WORD}&3"),
+    ],
+}
+CASES = [case for cases in EXAMPLES.values() for case in cases]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.name)
+def test_each_pattern_replaces_only_the_secret(pattern):
+    for template, secret in EXAMPLES[pattern.name]:
+        text, wanted = template.format(secret), template.format(REDACTED)
+        assert any(hint in text.lower() for hint in pattern.hints)
+        assert redact(text) == wanted
+        assert redact(wanted) == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "revert " + "3f9a1c7e" * 5 + " on aws",
+        "image@sha256:" + "3f9a1c7e" * 8,
+        "session 0b9d6c1e-52aa-4f0e-9d3b-7c1f2e8a4b60",
+        "GITHUB_TOKEN=$TOKEN API_KEY=<your key> SECRET=${SECRET} API_KEY=your-api-key",
+        "token: ${{ secrets.NPM_TOKEN }}",
+        "const apiKey = process.env.API_KEY;",
+        "password = os.environ['DB_PASSWORD']",
+        "def login(password: str, token: Optional[str] = None, secret: SecretStr): ...",
+        "connect(password=password, token=self.token, api_key=get_key())",
+        "max_tokens=4096, token_count: 123456789012",
+        "the password is required",
+        "The password is wrong. The token is expired. The password is hashed with argon2id.",
+        "never log the token",
+        "private_key: ~/.ssh/id_ed25519",
+        "pass the --password flag",
+        "hf_hub_download, npm_config_registry, task-runner-for-everything, sk-learn-style-api",
+        "docker run -u 1000:1000 -p 80:80 httpd; mysql -u root -p shop",
+        "http://localhost:3000/@me ssh://git@example.com:22/a postgres://user:${PASS}@db",
+        "Authorization: Bearer $TOKEN",
+        "first pass: 12345678 rows, key: user_id",
+        "the key is simplicity",
+    ],
+)
+def test_what_is_no_secret_stays(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("ending", [f"{END}\nthanks", "and then it stops"])
+def test_a_private_key_keeps_its_lines(ending):
+    text = f"{BEGIN}\n{NOISE}\n{NOISE}\n{ending}"
+    assert redact(text) == f"{BEGIN}\n{REDACTED}\n{REDACTED}\n{ending}"
+
+
+def test_hidden_characters_go_and_cannot_hide_a_key():
+    tags = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    assert redact(f"\x1b[31ma\x1b[0m\x00b\ud800c\u202ed{tags}\x1b]0;title\x07") == "abcd"
+    assert redact(f"gh\u200bp_{NOISE[:5]}\u200d{NOISE[5:]}") == REDACTED
+
+
+@pytest.mark.parametrize(
+    "text", ["👩\u200d💻", "❤\ufe0f\u200d🔥", "1\ufe0f\u20e3", "می\u200cروم", "क्\u200dष", "a\tb\n"]
+)
+def test_what_scripts_and_emoji_need_stays(text):
+    assert redact(text) == text
+
+
+PIECES = [part for template, secret in CASES for part in (*template.split("{}"), secret)]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n", " ", "\u200d", "\x1b", "é"]), max_size=12))
+def test_redacting_is_idempotent_and_keeps_lines(pieces):
+    text = "".join(pieces)
+    once = redact(text)
+    assert redact(once) == once
+    assert once.count("\n") == text.count("\n")
+
+
+def test_the_version_is_a_digest():
+    assert len(bytes.fromhex(VERSION)) == 8
