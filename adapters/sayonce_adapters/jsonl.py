@@ -61,7 +61,9 @@ def head_records(head: bytes) -> list[Record]:
 def tail(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
     """Batches from the lines after `position`; from the start if the file was rewritten."""
     with path.open("rb") as file:
-        if encoding_of(file.read(400)).codec != "utf-8":
+        head = file.read(64 << 10)
+        # An editor saved it in another encoding, or with CR alone for line ends.
+        if encoding_of(head).codec != "utf-8" or b"}\r{" in head:
             text = read_text(path, MAX_DOCUMENT).encode(errors="replace")
             lines = iter(text.splitlines(keepends=True))
             for batch in convert_lines(lines, {}, convert):

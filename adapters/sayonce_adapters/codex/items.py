@@ -85,6 +85,7 @@ def outcome(key: str, output: object, time: float | None) -> Turn | None:
     header, marker, body = text.partition("\nOutput:\n")
     if marker and (found := _EXIT.search(header, 0, 300)):
         code, text = int(found[1]), body
-    if code or fields.get("success") is False or text.startswith("apply_patch verification failed"):
+    failed = code not in (None, 0, "0") or fields.get("success") is False
+    if failed or text.startswith("apply_patch verification failed"):
         return error_turn(f"{key}:error", text, time)
     return None

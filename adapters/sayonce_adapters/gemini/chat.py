@@ -45,7 +45,8 @@ def read(path: Path, position: Position, home: Path) -> Iterator[Batch]:
 
 def _is_document(head: bytes) -> bool:
     """A document on a single line reads like a log of one record."""
-    return decode(head[:400]).lstrip().partition("\n")[0].rstrip() == "{"
+    first, newline, _ = decode(head[:400]).lstrip().partition("\n")
+    return bool(newline) and first.rstrip() == "{"
 
 
 def _messages(record: Record) -> list[object]:
