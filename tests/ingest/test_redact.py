@@ -74,6 +74,8 @@ EXAMPLES = {
         ("my token is {}", NOISE),
         ("the key is {}", NOISE),
         ("the password is {}.", "swordfish"),
+        ("the password is {} and the user is app", "swordfish"),
+        ("the password is {} so use it", "red-fox-old-barn"),
         ("the password is {} ok", f"Tr0ub,{WORD}&3"),
     ],
 }
@@ -105,6 +107,7 @@ def test_each_pattern_replaces_only_the_secret(pattern):
         "the password is required",
         "The password is wrong. The token is expired. The password is hashed with argon2id.",
         "never log the token",
+        "Fix the password to match.",
         "private_key: ~/.ssh/id_ed25519",
         "pass the --password flag",
         "hf_hub_download, npm_config_registry, task-runner-for-everything, sk-learn-style-api",

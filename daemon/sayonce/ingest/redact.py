@@ -17,20 +17,9 @@ VERSION = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hex
 
 _COMPILED = {pattern.name: re.compile(pattern.expression) for pattern in PATTERNS}
 _MAX_PASSES = 4
-# A hint is looked for only if the text has its rarest character, which costs less to find.
-_COMMON = " etaoinsrhldcumfpgwyb.vk:/-1x_jqz"
-
-
-def _hints_by_character() -> dict[str, dict[str, list[int]]]:
-    grouped: dict[str, dict[str, list[int]]] = {}
-    for index, pattern in enumerate(PATTERNS):
-        for hint in pattern.hints:
-            rarest = max(hint, key=lambda character: (_COMMON + character).index(character))
-            grouped.setdefault(rarest, {}).setdefault(hint, []).append(index)
-    return grouped
-
-
-_HINTS = _hints_by_character()
+_SHORTEST_KEY = 14
+_TEXT_HINTS = [(hint, n) for n, one in enumerate(PATTERNS) if not one.word for hint in one.hints]
+_WORD_HINTS = [(hint, n) for n, one in enumerate(PATTERNS) if one.word for hint in one.hints]
 
 
 def redact(text: str) -> str:
@@ -51,14 +40,9 @@ def _lower(text: str) -> str:
 
 
 def _hinted(lower: str) -> list[Pattern]:
-    found = {
-        index
-        for rarest, hints in _HINTS.items()
-        if rarest in lower
-        for hint in hints
-        if hint in lower
-        for index in hints[hint]
-    }
+    found = {index for hint, index in _TEXT_HINTS if hint in lower}
+    if long_words := " ".join([word for word in lower.split() if len(word) >= _SHORTEST_KEY]):
+        found.update([index for hint, index in _WORD_HINTS if hint in long_words])
     return [PATTERNS[index] for index in sorted(found)]
 
 

@@ -136,8 +136,12 @@ def is_stated(found: re.Match[str]) -> bool:
         return False
     if found.lastgroup != "bare":
         return password and not _SECRET_WORD.search(value)
+    if found["link"].endswith(" to ") and "set" not in found["link"]:
+        return False  # "fix the password to match"
+    if password and value.count("-") > 2:
+        return True  # a passphrase
     # "The db password is swordfish." Words that describe a password have telltale endings.
-    ends = re.match(r"[.,;!]?(?:\n|$)|[.,;] ", found.string[found.end() : found.end() + 2])
+    ends = re.match(r"[.,;!]?(?:\n|$)|[.,;] | and ", found.string[found.end() : found.end() + 5])
     return password and bool(ends) and not _DESCRIBES.fullmatch(value)
 
 
@@ -145,7 +149,7 @@ _DESCRIBES = re.compile(
     r"(?i)\S*(?:ed|ing|ble|ive|ent|ant|ary|ory|ect|ly|al|ous|less|ful|id|ure|en|ic|ate|ier|er)"
     r"|wrong|right|weak|strong|short|long|blank|unset|set|fine|good|okay|same|there|here|safe|null"
     r"|shown|known|unknown|sent|kept|lost|gone|reset|stale|ready|plain|plaintext|below|above|next"
-    r"|that|this|what|them|case-\S+|random|simple|complex|easy|hard|clear|default|login|work"
+    r"|that|this|what|them|case-\S+|\w*crypt|random|simple|complex|easy|hard|clear|default|login|work"
     r"|\S*[^\x00-\x7f]\S*|falsch|incorrecta|requis|obligatoria|obligatoire|erforderlich"
 )
 

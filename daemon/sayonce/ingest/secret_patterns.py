@@ -17,12 +17,16 @@ class Pattern(NamedTuple):
     confirm: Callable[[re.Match[str]], bool]
     # Its matches begin at a hint. Trying only there is much faster than a search that ignores case.
     at_hint: bool = False
+    # Its hint is part of a long word, so the rest of the text need not be searched for it.
+    word: bool = False
 
 
 def _key(name: str, hints: str, expression: str) -> Pattern:
     # The lookbehind also keeps a long run of key characters from being scanned again and again.
     start = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))"
-    return Pattern(name, tuple(hints.split()), f"(?a){start}({expression})", checks.is_key)
+    return Pattern(
+        name, tuple(hints.split()), f"(?a){start}({expression})", checks.is_key, word=True
+    )
 
 
 _QUOTED = (
@@ -91,7 +95,7 @@ PATTERNS = (
         r"|sq0(?:atp|csp)-|xkeysib-|rubygems_|AGE-SECRET-KEY-)[\w=-]{16,}+",
     ),
     _key("SendGrid", "sg.", r"SG\.[\w-]{12,}+\.[\w-]{12,}+"),
-    Pattern("Telegram", (":aa",), r"(?a)(?<!\d)(\d{6,12}:AA[\w-]{25,}+)", checks.always),
+    Pattern("Telegram", (":aa",), r"(?a)(?<!\d)(\d{6,12}:AA[\w-]{25,}+)", checks.always, word=True),
     Pattern(
         "AWS secret",
         ("aws", "akia"),
@@ -103,6 +107,7 @@ PATTERNS = (
         ("hooks.slack.com", "/api/webhooks/"),
         r"(?a)(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,}+)",
         checks.is_random,
+        word=True,
     ),
     Pattern(
         "URL password",
@@ -111,13 +116,14 @@ PATTERNS = (
         r"@(?=[\w\[$<{][^\s@/]{0,200}+(?!/?[^\s@/?]{0,40}+@\w))",
         checks.is_value,
     ),
-    Pattern("URL token", ("://",), r"(?a)https?://([\w-]{20,}+)@", checks.is_random),
+    Pattern("URL token", ("://",), r"(?a)https?://([\w-]{20,}+)@", checks.is_random, word=True),
     Pattern(
         "URL parameter",
         ("token=", "key=", "secret=", "sig=", "signature=", "auth=", "code="),
         r"(?ai)[?&](?![\w-]{0,20}page)[\w-]{0,30}?(?:token|key|secret|sig|signature|auth|code)="
         r"([\w%+/=~-]{12,}+(?:\.[\w-]++)*+)",
         checks.is_random,
+        word=True,
     ),
     Pattern(
         "authorization header",
@@ -168,6 +174,7 @@ PATTERNS = (
         ("password>", "secret>", "token>", "key>"),
         r"(?i)<\w{0,20}?(?:password|secret|token|apikey)>([^<\s]{3,}+)</",
         checks.is_value,
+        word=True,
     ),
     Pattern(
         "environment variable",
