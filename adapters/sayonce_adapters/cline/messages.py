@@ -1,0 +1,153 @@
+"""The messages that Cline and Roo send to the model. Most of the user's are machine text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from sayonce_adapters.actions import error_turn, tool_turn
+from sayonce_adapters.jsonl import Record, parse
+from sayonce_adapters.records import Turn
+from sayonce_adapters.spans import cut, inside, split
+from sayonce_adapters.turns import content_key, mapping, timestamp
+from sayonce_adapters.whole import mappings, skipping, stripped
+
+# Tools that only speak to the user, and the argument that holds the words.
+_SPEECH = {
+    "attempt_completion": "result",
+    "ask_followup_question": "question",
+    "ask_question": "question",
+    "plan_mode_respond": "response",
+    "plan_mode_response": "response",
+    "act_mode_respond": "response",
+}
+# Before native tool calls, the model wrote them as tags in its text.
+_TAG_CALL = re.compile(
+    rf"^<({'|'.join(_SPEECH)}|new_task|read_file|write_to_file|replace_in_file|apply_diff|"
+    r"insert_content|search_and_replace|execute_command|list_files|search_files|browser_action|"
+    r"list_code_definition_names|codebase_search|use_mcp_tool|update_todo_list|switch_mode)>",
+    re.MULTILINE,
+)
+_TAG_ARGUMENTS = ("path", "command", "context", "message", "todos", *_SPEECH.values())
+_RESULT = re.compile(r"\[(\w++)(?:\]| .{0,2000}?\]) Result:", re.DOTALL)
+_WRAPPER = re.compile(r"<(user_input|task|feedback|answer|user_message)[\s>]")
+_MENTION = re.compile(r"'([^'\n]{1,300})' \(see below for \w+ content\)")
+DENIED = ("The user denied this", '{"status":"denied"')
+_INTRODUCTIONS = (
+    "The user provided the following feedback",
+    "The user has provided feedback",
+    "The user approved this operation",
+    "You seem to be having trouble proceeding",
+    "[TASK RESUMPTION]",
+    "[The user has switched to ACT MODE",
+    "New instructions for task continuation",
+    "New message to respond to",
+)
+_CANNED = ("[TASK RESUMPTION]", "The user approved switching to act mode.", "[SYSTEM]")
+_FAILED = ("The tool execution failed", "Command failed with exit code")
+_INJECTED = ("mode_notice", "hook_context", "user_command", "explicit_instructions", "file_content")
+
+
+def blocks(message: Record) -> list[Record]:
+    content = message.get("content")
+    return [{"type": "text", "text": content}] if isinstance(content, str) else mappings(content)
+
+
+def turns(messages: list[Record], faults: list[str], bare: bool = False) -> list[Turn]:
+    """With `bare`, the writer wraps no prompt in tags, so plain user text counts as typed."""
+    result: list[Turn] = []
+    tools: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+    time = None
+    for number, message in enumerate(messages, 1):
+        with skipping(f"message {number}", faults):
+            time = timestamp(message.get("ts")) or time
+            found = [turn for turn in _turns(message, tools, bare) if turn and turn.text]
+            for index, turn in enumerate(found):
+                stem = stripped(message.get("id")) or content_key(turn.role, turn.text, turn.paths)
+                seen[stem] += 1
+                turn.key, turn.time = f"{stem}:{index if message.get('id') else seen[stem]}", time
+            result += found
+    return result
+
+
+def _turns(message: Record, tools: dict[str, str], bare: bool) -> Iterator[Turn | None]:
+    metadata = mapping(message.get("metadata"))
+    if message.get("isSummary") or metadata.get("kind") == "compaction_summary":
+        summary = "\n".join(stripped(block.get("text")) for block in blocks(message))
+        yield Turn("", "assistant", summary.strip(), None, "compaction")
+    elif message.get("isTruncationMarker") or metadata.get("displayRole") in ("system", "status"):
+        return
+    elif message.get("role") == "assistant":
+        for block in blocks(message):
+            if block.get("type") == "tool_use":
+                tools[stripped(block.get("id"))] = block["name"]
+                yield from _call(block["name"], mapping(block.get("input")))
+            elif block.get("type") == "text":
+                yield from _reply(cut(block["text"], "thinking", "think"))
+    elif message.get("role") == "user":
+        announced = ""  # a result's heading may be a block of its own, before the output
+        for block in blocks(message):
+            is_result = block.get("type") == "tool_result"
+            tool = tools.get(stripped(block.get("tool_use_id")), "unknown") if is_result else ""
+            for part in blocks(block) if is_result else [block]:
+                text, source = stripped(part.get("text")), tool or announced
+                announced = ""
+                if heading := _RESULT.match(text):
+                    text, source = text[heading.end() :].strip(), heading[1]
+                    announced = "" if text else source
+                failed = block.get("is_error") or part.get("success") is False
+                if heard := list(_heard(text, source, bare)):
+                    yield from heard
+                elif failed or (source and text.startswith(_FAILED)):
+                    yield error_turn("", text or stripped(part.get("error")), None)
+
+
+def _reply(text: str) -> Iterator[Turn]:
+    call = _TAG_CALL.search(text)
+    yield Turn("", "assistant", text[: call.start()].strip() if call else text)
+    if call:
+        for body in inside(text[call.start() :], call[1]):
+            found = {name: inside(body, name) for name in _TAG_ARGUMENTS}
+            yield from _call(call[1], {name: v[0] for name, v in found.items() if v})
+
+
+def _call(name: str, arguments: Record) -> Iterator[Turn]:
+    if name in _SPEECH:
+        yield Turn("", "assistant", stripped(arguments.get(_SPEECH[name])))
+    elif name == "new_task":
+        text = stripped(arguments.get("context") or arguments.get("message"))
+        yield Turn("", "assistant", text, None, "handoff")
+    else:
+        yield tool_turn("", name, arguments, None)
+    yield Turn("", "tool", stripped(arguments.get("task_progress")), None, "todos")
+
+
+def _heard(text: str, tool: str, bare: bool) -> Iterator[Turn]:
+    """Every test is anchored at the start, because a tool's output may quote any of these."""
+    reply = _status(text)
+    if text.startswith(DENIED) or reply.get("status") == "denied":
+        yield Turn("", "tool", tool or "rejected", None, "rejected")
+    from_user = not tool or tool in _SPEECH
+    if from_user:
+        text = cut(text, *_INJECTED)
+    wrapper = _WRAPPER.match(text) if from_user else None
+    if reply:
+        yield Turn("", "human", stripped(reply.get("feedback")))
+    elif wrapper or (
+        text.startswith(DENIED + _INTRODUCTIONS) and (wrapper := _WRAPPER.search(text))
+    ):
+        # Only the first: files that the user mentioned follow it.
+        typed = next((piece for wrapped, piece in split(text, wrapper[1]) if wrapped), "").strip()
+        if not typed.startswith(_CANNED):
+            yield Turn("", "human", _MENTION.sub(r"@/\1", typed))
+    elif bare and not tool and not text.startswith(("<", "[", *DENIED, *_CANNED, *_INTRODUCTIONS)):
+        yield Turn("", "human", text)
+
+
+def _status(text: str) -> Record:
+    """Roo's answer to a request for approval."""
+    try:
+        reply = mapping(parse(text.encode(errors="replace"))) if text[:9] == '{"status"' else {}
+    except ValueError:
+        return {}
+    return reply if reply.get("status") in ("denied", "approved", "guidance") else {}

@@ -1,0 +1,152 @@
+"""VS Code's chat sessions: one JSON object, or a log of the changes to one."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sayonce_adapters.actions import error_turn, tool_turn
+from sayonce_adapters.editors import local_path, workspace_folder
+from sayonce_adapters.jsonl import Record, tail
+from sayonce_adapters.records import Batch, Position, Session, Turn, UnreadableError
+from sayonce_adapters.turns import content_key, mapping, timestamp
+from sayonce_adapters.whole import load, mappings, news, outline, skipping, stripped
+from sayonce_config.text import decode
+
+_ADDRESS = re.compile(r"(?:@[\w.-]++(?:\s++|$))?(?:/[\w:.-]++(?:\s++|$))?")
+_FIRST_ENTRY = re.compile(r'"requests"\s*+:|"responderUsername"\s*+:')
+_BUTTONS = ("Start implementation", 'Continue: "Continue to iterate?"', "Try Again")
+_DENIED, _SKIPPED = 0, 5
+
+
+def recognises(head: bytes) -> bool:
+    is_array, keys = outline(head)
+    if is_array:
+        return False
+    if keys == {"kind", "v"}:
+        return bool(_FIRST_ENTRY.search(decode(head)))
+    return "requests" in keys and bool(keys & {"responderUsername", "initialLocation", "sessionId"})
+
+
+def read(path: Path, position: Position) -> Iterator[Batch]:
+    stored = path.parent.name.lower().endswith("chatsessions")
+    if stored and path.suffix == ".json" and path.with_suffix(".jsonl").exists():
+        path = path.with_suffix(".jsonl")  # the old file stays behind, out of date
+    faults: list[str] = []
+    with path.open("rb") as file:
+        keys = outline(file.read(4096))[1]
+    is_log = "kind" in keys or (not keys and path.suffix == ".jsonl")
+    chat = _replay(path, faults) if is_log else load(path)
+    if not isinstance(chat, dict):
+        raise UnreadableError("It is not a VS Code chat")
+    requests = mappings(chat.get("requests"))
+    # An exported chat has no id, and often the same file name as the last one.
+    first = stripped(requests[0].get("requestId")) if requests and not stored else ""
+    session = Session(
+        stripped(chat.get("sessionId")) or first or path.stem,
+        folder=workspace_folder(path.parent.parent) or _folder(chat, requests),
+        title=stripped(chat.get("customTitle") or chat.get("computedTitle")),
+        started=timestamp(chat.get("creationDate")),
+    )
+    for number, request in enumerate(requests, 1):
+        with skipping(f"request {number}", faults):
+            session.turns += [turn for turn in _turns(request) if turn and turn.text]
+    yield from news(session, position, faults)
+
+
+def _replay(path: Path, faults: list[str]) -> Any:
+    """The log is compacted in place, and its entries mean nothing alone: start from the top."""
+    top: Record = {"chat": {}}
+
+    def apply(entry: Record, state: Position) -> None:
+        kind = entry["kind"]
+        address: list[Any] = ["chat", *entry.get("k", [])]
+        *steps, last = address
+        parent: Any = top
+        for step in steps:
+            parent = parent.setdefault(step, {}) if isinstance(parent, dict) else parent[step]
+        if isinstance(parent, list) and last == len(parent):
+            parent.append(None)
+        if kind == 2:
+            items = (parent.get(last) if isinstance(parent, dict) else parent[last]) or []
+            del items[entry.get("i", len(items)) :]
+            items += entry.get("v") or []
+            parent[last] = items
+        elif kind in (0, 1, 3):
+            parent[last] = entry.get("v")
+
+    for batch in tail(path, {}, apply):
+        faults += batch.faults
+    return top["chat"]
+
+
+def _folder(chat: Record, requests: list[Record]) -> str:
+    """For a chat outside its workspace's storage: replies resolve links against the folder."""
+    parts = (part for request in requests for part in mappings(request.get("response")))
+    bases = (local_path(part.get("baseUri")) for part in parts)
+    base = next((base[:-1] for base in bases if base.endswith("/")), "")
+    return local_path(chat.get("workingDirectory")) or base
+
+
+def _turns(request: Record) -> Iterator[Turn | None]:
+    time, typed = timestamp(request.get("timestamp")), _typed(request)
+    key = stripped(request.get("requestId")) or content_key(time, typed)
+    yield Turn(key, "human", typed, time)
+    # Parts are rewritten as they stream in, so prose is known by the call that it follows.
+    call, prose = "", ""
+    response = request.get("response")
+    for part in mappings(response if isinstance(response, list) else [response]):
+        kind = part.get("kind")
+        if kind in (None, "markdownContent", "markdownVuln"):
+            value = part.get("value") or mapping(part.get("content")).get("value")
+            # An edit is shown as an empty code block.
+            if isinstance(value, str) and not ("```" in value and not value.strip("`\n ")):
+                prose += value
+        elif kind == "inlineReference":
+            prose += _reference(part)
+        elif kind in ("toolInvocationSerialized", "textEditGroup", "notebookEditGroup"):
+            yield Turn(f"{key}:after:{call}", "assistant", prose.strip(), time)
+            edited = local_path(part.get("uri"))
+            call, prose = stripped(part.get("toolCallId")) or content_key(call, edited), ""
+            if edited:
+                yield Turn(f"{key}:{call}", "tool", "edit", time, "edit", (edited,))
+            elif kind == "toolInvocationSerialized":
+                yield from _call(f"{key}:{call}", part, time)
+    yield Turn(f"{key}:after:{call}", "assistant", prose.strip(), time)
+
+
+def _typed(request: Record) -> str:
+    if request.get("isSystemInitiated") or request.get("confirmation"):
+        return ""
+    message = request.get("message")
+    text = stripped(message) or stripped(mapping(message).get("text"))
+    parts = mappings(mapping(message).get("parts"))
+    if not parts or parts[0].get("kind") != "text":
+        text = _ADDRESS.sub("", text, count=1)
+    return "" if text in _BUTTONS else text
+
+
+def _reference(part: Record) -> str:
+    target = mapping(part.get("inlineReference"))
+    path = stripped(mapping(target.get("uri") or target).get("path"))
+    name = stripped(part.get("name") or target.get("name")) or path.rpartition("/")[2]
+    return f"`{name}`" if name else ""
+
+
+def _call(key: str, part: Record, time: float | None) -> Iterator[Turn | None]:
+    name, details = stripped(part.get("toolId")) or "tool", mapping(part.get("toolSpecificData"))
+    line = mapping(details.get("commandLine"))
+    uris = mapping(mapping(part.get("invocationMessage")).get("uris"))
+    arguments = {
+        "command": line.get("userEdited") or line.get("original") or details.get("command"),
+        "paths": list(filter(None, map(local_path, uris))),
+        "todoList": details.get("todoList"),
+    }
+    if part.get("presentation") != "hidden":
+        yield tool_turn(key, name, arguments, time)
+    answer = part.get("isConfirmed")
+    if answer is False or mapping(answer).get("type") in (_DENIED, _SKIPPED):
+        yield Turn(f"{key}:rejected", "tool", name, time, "rejected")
+    elif mapping(details.get("terminalCommandState")).get("exitCode"):
+        output = stripped(mapping(details.get("terminalCommandOutput")).get("text"))
+        yield error_turn(f"{key}:error", output, time)

@@ -1,0 +1,116 @@
+"""The event log of a Copilot CLI session."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from sayonce_adapters.actions import error_turn, tool_turn
+from sayonce_adapters.editors import local_path
+from sayonce_adapters.jsonl import Record, head_records, tail
+from sayonce_adapters.records import Batch, Position, Session, Turn
+from sayonce_adapters.spans import cut
+from sayonce_adapters.turns import content_key, mapping, timestamp
+from sayonce_adapters.whole import stripped
+from sayonce_config.text import read_text
+
+_TYPES = ("session.start", "user.message", "assistant.message")
+_INJECTED = ("skill-context", "system_notification", "system_reminder", "reminder")
+_REFUSED = "The user rejected this tool call"
+# Early versions name the folder nowhere else.
+_TRUSTED = re.compile(r"Folder (.+) has been added to trusted folders")
+
+
+def recognises(head: bytes) -> bool:
+    return any(
+        record.get("type") in _TYPES and isinstance(record.get("data"), dict)
+        for record in head_records(head)
+    )
+
+
+def read(path: Path, position: Position) -> Iterator[Batch]:
+    in_own_folder = path.name == "events.jsonl"
+    workspace = _workspace(path.parent) if in_own_folder else {}
+
+    def convert(record: Record, state: Position) -> Session | None:
+        kind, data = record["type"], mapping(record.get("data"))
+        time = timestamp(record.get("timestamp"))
+        if kind == "session.start":
+            state["id"] = stripped(data.get("sessionId"))
+            state["started"] = timestamp(data.get("startTime")) or time
+            state["mirror"] = "vscodeVersion" in data  # VS Code's second copy of a chat
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            context = mapping(data.get("context")) or data
+            if folder := local_path(context.get("gitRoot") or context.get("cwd")):
+                state.update(folder=folder, branch=stripped(context.get("branch")))
+        elif kind == "session.info" and (trusted := _TRUSTED.match(stripped(data.get("message")))):
+            state.setdefault("folder", local_path(trusted[1]))
+        turns = [turn for turn in _turns(record, data, time) if turn and turn.text]
+        return Session(state.get("id") or (path.parent.name if in_own_folder else path.stem), turns)
+
+    for batch in tail(path, position, convert):
+        state = batch.position.get("state", {})
+        for session in batch.sessions:
+            session.folder = state.get("folder") or _folder(workspace)
+            session.branch = state.get("branch") or stripped(workspace.get("branch"))
+            session.title = stripped(workspace.get("name") or workspace.get("summary"))
+            session.started = state.get("started")
+            if state.get("mirror"):
+                session.mirror, session.tool = True, "copilot-vscode"
+        yield batch
+
+
+def folder_of(session_folder: Path) -> str:
+    if folder := _folder(_workspace(session_folder)):
+        return folder
+    try:
+        sessions = next(read(session_folder / "events.jsonl", {})).sessions
+    except OSError:
+        return ""
+    return sessions[0].folder if sessions else ""
+
+
+def _workspace(session_folder: Path) -> Record:
+    try:
+        return mapping(yaml.load(read_text(session_folder / "workspace.yaml"), yaml.BaseLoader))
+    except (OSError, yaml.YAMLError, RecursionError):
+        return {}
+
+
+def _folder(workspace: Record) -> str:
+    return local_path(workspace.get("git_root")) or local_path(workspace.get("cwd"))
+
+
+def _turns(record: Record, data: Record, time: float | None) -> Iterator[Turn | None]:
+    kind, content = record["type"], stripped(data.get("content"))
+    key = f"{kind}:{record.get('id') or content_key(time, content)}"
+    call = stripped(data.get("toolCallId")) or key
+    delegated = record.get("agentId") or data.get("parentToolCallId")
+    if kind == "user.message":
+        by_user = data.get("source") in (None, "", "user")
+        if by_user and not delegated and not data.get("isAutopilotContinuation"):
+            yield Turn(key, "human", cut(content, *_INJECTED), time)
+    elif kind == "assistant.message":
+        yield Turn(key, "subagent" if delegated else "assistant", content, time)
+    elif kind == "session.compaction_complete" and not delegated:
+        yield Turn(key, "assistant", stripped(data.get("summaryContent")), time, "compaction")
+    elif kind == "session.task_complete" and not delegated:
+        yield Turn(key, "assistant", stripped(data.get("summary")), time)
+    elif kind == "tool.execution_start" and data.get("toolName") != "report_intent":
+        yield tool_turn(call, data["toolName"], data.get("arguments"), time)
+    elif kind == "permission.completed":
+        result = mapping(data.get("result"))
+        if result.get("kind") == "denied-interactively-by-user":
+            yield from _refusal(call, stripped(result.get("feedback")), time)
+    elif kind == "tool.execution_complete" and data.get("success") is False:
+        error = stripped(data.get("error")) or stripped(mapping(data.get("error")).get("message"))
+        if error.startswith(_REFUSED):
+            yield from _refusal(call, error.partition("User feedback:")[2].strip(), time)
+        else:
+            yield error_turn(f"{call}:error", error, time)
+
+
+def _refusal(call: str, feedback: str, time: float | None) -> Iterator[Turn]:
+    yield Turn(f"{call}:rejected", "tool", "rejected", time, "rejected")
+    yield Turn(f"{call}:feedback", "human", feedback, time)

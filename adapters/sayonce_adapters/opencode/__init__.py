@@ -1,0 +1,99 @@
+"""OpenCode."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sayonce_adapters import jsonc
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.database import SQLITE_HEADER
+from sayonce_adapters.declarations import RuleFile, Source, Target
+from sayonce_adapters.loading import first_of, named_in_settings
+from sayonce_adapters.opencode import files, tables
+from sayonce_adapters.records import Batch, Position
+from sayonce_adapters.turns import mapping
+from sayonce_config.text import read_text
+
+_SETTINGS = ("opencode.json", "opencode.jsonc")
+_NO_CLAUDE = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
+
+
+class OpenCode(Adapter):
+    name = "opencode"
+    title = "OpenCode"
+    variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "OPENCODE_CONFIG", *_NO_CLAUDE)
+    missing_step = "run `sayonce connect`"
+
+    @property
+    def _config(self) -> Path:
+        return self.host.xdg_config / "opencode"
+
+    @property
+    def _data(self) -> Path:
+        return self.host.xdg_data / "opencode"
+
+    def signs(self, root: Path | None) -> Sequence[Path]:
+        if root is None:
+            return [self._config, self._data]
+        return [root / name for name in (".opencode", *_SETTINGS)]
+
+    def sources(self, root: Path | None) -> Sequence[Source]:
+        if root:
+            return [Source("plan", root / ".opencode/plans", "*.md")]
+        return [
+            Source("transcript", self._data, "opencode*.db"),
+            Source("transcript", self._data / "storage/message", "*/*.json"),
+        ]
+
+    def rule_files(self, root: Path | None) -> Sequence[RuleFile]:
+        if root:
+            agents, claude = (
+                RuleFile(root, file.pattern, file.hidden_by, nested=True)
+                for file in first_of(root, "AGENTS.md", "CLAUDE.md")
+            )
+        else:
+            agents = RuleFile(self._config, "AGENTS.md")
+            claude = RuleFile(
+                self.host.home / ".claude", "CLAUDE.md", (self._config / "AGENTS.md",)
+            )
+        off = any(self.host.environment.get(name) in ("1", "true") for name in _NO_CLAUDE)
+        listed = named_in_settings(self._instructions(root), root, self.host)
+        return [agents, *([] if off else [claude]), *listed]
+
+    def _instructions(self, root: Path | None) -> list[object]:
+        """The lists of all settings files are combined."""
+        folders = [self._config, *([root, root / ".opencode"] if root else [])]
+        paths = [folder / name for folder in folders for name in _SETTINGS]
+        paths.append(self.host.folder("OPENCODE_CONFIG", self._config / "config.json"))
+        entries: list[object] = []
+        for path in paths:
+            try:
+                listed = mapping(jsonc.loads(read_text(path))).get("instructions")
+            except (OSError, ValueError):
+                continue
+            entries += listed if isinstance(listed, list) else ()
+        return entries
+
+    def targets(self, root: Path | None) -> Sequence[Target]:
+        if root is None:
+            return [
+                Target(self._config / "AGENTS.md"),
+                Target(self.host.home / ".claude/CLAUDE.md"),
+                Target(self._config / "sayonce.md", own=True),
+            ]
+        return [
+            Target(root / "AGENTS.md", shared=True),
+            Target(root / "CLAUDE.md", shared=True),
+            Target(root / ".opencode/sayonce.md", own=True),
+        ]
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        return tables.recognises(path) if head.startswith(SQLITE_HEADER) else files.recognises(head)
+
+    def read(self, path: Path, position: Position) -> Iterator[Batch]:
+        with path.open("rb") as file:
+            is_database = file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+        yield from (tables if is_database else files).read(path, position)
+
+    def resume_command(self, session: str) -> str | None:
+        return shlex.join(["opencode", "--session", session])
