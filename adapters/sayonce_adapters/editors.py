@@ -6,12 +6,11 @@ from urllib.parse import unquote
 
 from sayonce_adapters import jsonc
 from sayonce_adapters.host import Host
-from sayonce_adapters.turns import mapping
+from sayonce_adapters.turns import absolute, mapping
 from sayonce_adapters.whole import load_beside, mappings, stripped
 from sayonce_config.text import read_text
 
 EDITOR_VARIABLES = ("XDG_CONFIG_HOME", "APPDATA", "VSCODE_PORTABLE")
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:[/\\]|\\\\")
 
 
 def user_folders(host: Host, *forks: str) -> list[Path]:
@@ -29,7 +28,7 @@ def local_path(value: object) -> str:
     elif (path := stripped(value)).startswith("file://"):
         path = unquote(path[7:] if path[7:8] == "/" else path[5:])
     path = path[1:] if re.match(r"/[A-Za-z]:", path) else path
-    return path if _ABSOLUTE.match(path) else ""
+    return absolute(path)
 
 
 def workspace_folder(storage: Path) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sayonce_adapters.adapter import Adapter
-from sayonce_adapters.jsonl import MAX_DOCUMENT, Record, parse
+from sayonce_adapters.jsonl import MAX_DOCUMENT, Record, head_of, parse
 from sayonce_adapters.records import Batch, Position, Session, UnreadableError
 from sayonce_adapters.whole import outline, parse_document, skipping
 from sayonce_config.text import read_bytes
@@ -69,9 +69,7 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 
 def _documents(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as start:
-        zipped = start.read(4) == _ZIP
-    if not zipped:
+    if head_of(path, len(_ZIP)) != _ZIP:
         yield read_bytes(path, MAX_DOCUMENT)
         return
     try:

@@ -138,3 +138,18 @@ def test_pieces_equal_the_whole(host, tmp_path, tool, text, cuts):
 def test_each_is_known_by_content(host, tmp_path):
     assert claimed_by(host, save(tmp_path / "a", EVENTS)) == ["copilot"]
     assert claimed_by(host, save(tmp_path / "b", CHANGES)) == ["copilot-vscode"]
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-8-sig"])
+def test_a_log_that_an_editor_saved_keeps_its_folder(host, tmp_path, codec):
+    path = tmp_path / "events.jsonl"
+    path.write_text(EVENTS, encoding=codec, newline="\r\n")
+    reading = Reading(CopilotCli(host), path)
+    assert (reading.session["folder"], reading.typed[0]) == ("/w/bakery", "Tidy the crème list.")
+
+
+def test_an_unknown_kind_of_change_is_a_fault(host, tmp_path):
+    path = save(tmp_path / "s.jsonl", log({"v": {"requests": []}, "kind": 0}, {"kind": 9}))
+    assert Reading(CopilotVsCode(host), path).faults == [
+        "line 2 has a shape that sayonce does not know"
+    ]

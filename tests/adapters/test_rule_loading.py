@@ -38,7 +38,7 @@ def loaded(adapter, root):
     return files
 
 
-@pytest.mark.parametrize("tool", [Cline, Continue, CopilotCli, CopilotVsCode, Kiro, Windsurf])
+@pytest.mark.parametrize("tool", [Continue, CopilotCli, CopilotVsCode, Kiro, Windsurf])
 def test_an_own_file_loads_always_or_for_its_globs(host, root, tool):
     target = tool(host).targets(root)[0]
     save(target.path, target.front_matter + "Text")

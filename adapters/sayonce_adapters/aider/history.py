@@ -131,7 +131,7 @@ def _turns(text: str, time: float | None) -> Iterator[Turn]:
         elif block.kind == "output":
             yield from _outputs(block, time)
         else:
-            typed = "\n".join(line[5:].removesuffix("  ") for line in block.lines).strip()
+            typed = "\n".join(line[5:].rstrip() for line in block.lines).strip()
             echo, handed = f"{handed}\n".startswith(f"{typed}\n"), ""
             if echo or typed.startswith(_CANNED):
                 continue

@@ -9,7 +9,7 @@ from sayonce_adapters.cline import sessions, tasks
 from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Source, Target
 from sayonce_adapters.editors import EDITOR_VARIABLES, user_folders
 from sayonce_adapters.host import Host
-from sayonce_adapters.loading import by_paths, children, first_of, front_matter, shared_block
+from sayonce_adapters.loading import by_paths, children, first_of, shared_block
 from sayonce_adapters.records import Batch, Position
 from sayonce_adapters.whole import load
 
@@ -31,10 +31,6 @@ def _task_sources(folders: list[Path]) -> list[Source]:
 
 def _globs(values: FrontMatter) -> Globs:
     return None if values.get("disabled") == "true" else by_paths(values)
-
-
-def _scoped(globs: tuple[str, ...]) -> str:
-    return front_matter(paths=globs)
 
 
 class Cline(Adapter):
@@ -93,10 +89,11 @@ class Cline(Adapter):
         return files + [RuleFile(folder / n, "**/*.md", (), _globs, certain=False) for n in below]
 
     def targets(self, root: Path | None) -> Sequence[Target]:
+        # No scoped files: the CLI loads them whatever their `paths` say.
         if root is None:  # not `sayonce.md`, which would replace that of every project
-            return [Target(self._home / "rules/sayonce.global.md", own=True, scoped=_scoped)]
+            return [Target(self._home / "rules/sayonce.global.md", own=True)]
         folder = root / (".cline/rules" if (root / ".clinerules").is_file() else ".clinerules")
-        own = Target(folder / "sayonce.md", own=True, scoped=_scoped)
+        own = Target(folder / "sayonce.md", own=True)
         return [own, shared_block(root / "AGENTS.md")]
 
     def recognises(self, path: Path, head: bytes) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayonce_adapters.actions import error_turn, tool_turn
 from sayonce_adapters.editors import local_path, workspace_folder
-from sayonce_adapters.jsonl import Record, tail
+from sayonce_adapters.jsonl import Record, head_of, tail
 from sayonce_adapters.records import Batch, Position, Session, Turn, UnreadableError
 from sayonce_adapters.turns import content_key, mapping, timestamp
 from sayonce_adapters.whole import load, mappings, news, outline, skipping, stripped
@@ -23,7 +23,7 @@ def recognises(head: bytes) -> bool:
     is_array, keys = outline(head)
     if is_array:
         return False
-    if keys == {"kind", "v"}:
+    if keys - {"kind"} == {"v"}:
         return bool(_FIRST_ENTRY.search(decode(head)))
     return "requests" in keys and bool(keys & {"responderUsername", "initialLocation", "sessionId"})
 
@@ -33,9 +33,8 @@ def read(path: Path, position: Position) -> Iterator[Batch]:
     if stored and path.suffix == ".json" and path.with_suffix(".jsonl").exists():
         path = path.with_suffix(".jsonl")  # the old file stays behind, out of date
     faults: list[str] = []
-    with path.open("rb") as file:
-        keys = outline(file.read(4096))[1]
-    is_log = "kind" in keys or (not keys and path.suffix == ".jsonl")
+    keys = outline(head_of(path))[1]
+    is_log = bool(keys & {"kind", "v"}) or (not keys and path.suffix == ".jsonl")
     chat = _replay(path, faults) if is_log else load(path)
     if not isinstance(chat, dict):
         raise UnreadableError("It is not a VS Code chat")
@@ -74,6 +73,8 @@ def _replay(path: Path, faults: list[str]) -> Any:
             parent[last] = items
         elif kind in (0, 1, 3):
             parent[last] = entry.get("v")
+        else:
+            raise ValueError("unknown kind of change")
 
     for batch in tail(path, {}, apply):
         faults += batch.faults

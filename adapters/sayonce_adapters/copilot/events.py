@@ -33,6 +33,8 @@ def read(path: Path, position: Position) -> Iterator[Batch]:
     in_own_folder = path.name == "events.jsonl"
     workspace = _workspace(path.parent) if in_own_folder else {}
 
+    latest: Position = {}  # a position is empty where the file has to be read whole
+
     def convert(record: Record, state: Position) -> Session | None:
         kind, data = record["type"], mapping(record.get("data"))
         time = timestamp(record.get("timestamp"))
@@ -46,17 +48,17 @@ def read(path: Path, position: Position) -> Iterator[Batch]:
                 state.update(folder=folder, branch=stripped(context.get("branch")))
         elif kind == "session.info" and (trusted := _TRUSTED.match(stripped(data.get("message")))):
             state.setdefault("folder", local_path(trusted[1]))
+        latest.update(state)
         turns = [turn for turn in _turns(record, data, time) if turn and turn.text]
         return Session(state.get("id") or (path.parent.name if in_own_folder else path.stem), turns)
 
     for batch in tail(path, position, convert):
-        state = batch.position.get("state", {})
         for session in batch.sessions:
-            session.folder = state.get("folder") or _folder(workspace)
-            session.branch = state.get("branch") or stripped(workspace.get("branch"))
+            session.folder = latest.get("folder") or _folder(workspace)
+            session.branch = latest.get("branch") or stripped(workspace.get("branch"))
             session.title = stripped(workspace.get("name") or workspace.get("summary"))
-            session.started = state.get("started")
-            if state.get("mirror"):
+            session.started = latest.get("started")
+            if latest.get("mirror"):
                 session.mirror, session.tool = True, "copilot-vscode"
         yield batch
 

@@ -8,6 +8,7 @@ from sayonce_adapters import jsonc
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.database import SQLITE_HEADER
 from sayonce_adapters.declarations import RuleFile, Source, Target
+from sayonce_adapters.jsonl import head_of
 from sayonce_adapters.loading import first_of, named_in_settings
 from sayonce_adapters.opencode import files, tables
 from sayonce_adapters.records import Batch, Position
@@ -91,8 +92,7 @@ class OpenCode(Adapter):
         return tables.recognises(path) if head.startswith(SQLITE_HEADER) else files.recognises(head)
 
     def read(self, path: Path, position: Position) -> Iterator[Batch]:
-        with path.open("rb") as file:
-            is_database = file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+        is_database = head_of(path, len(SQLITE_HEADER)) == SQLITE_HEADER
         yield from (tables if is_database else files).read(path, position)
 
     def resume_command(self, session: str) -> str | None:
