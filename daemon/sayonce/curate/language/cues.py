@@ -10,30 +10,37 @@ def any_of(words: str) -> str:
 
 # A closed list, because "never worked" and "always fails" are reports rather than orders.
 VERB = any_of("""
-    abbreviate accept access add address aim alias allow alter amend annotate answer apologi[sz]e
-    append apply approve ask assert assign assume attach attempt avoid await back base be begin
-    branch break bring build bump bundle bypass cache call capitali[sz]e cast catch cd change check
-    checkout cherry-pick choose cite clean clear clone close code comment commit communicate compare
-    compile configure confirm connect consider consult convert copy cover create debug declare
-    default define delegate delete depend deploy deprecate describe disable discard do document
-    double[-_]check downgrade drop duplicate echo edit email embed emit enable encode end enforce
-    ensure escape execute exclude explain export expose extend extract fabricate fail fake fall
-    favou?r fetch file finish fix flag follow force force-push forget format generate get git give
-    go grep group guess handle hard-?code hard_code hash have hide ignore implement import include
-    indent inform initiali[sz]e inject inline insert inspect install introduce invent invoke keep
-    kill label launch leave let limit link lint list load lock log look maintain make mark match
-    mention merge migrate mix mock modify move mutate name nest note notify omit open output
-    override overwrite panic parse pass paste patch perform pick pin ping place plan post prefer
-    prefix prepend present preserve print prioriti[sz]e proceed produce propose provide publish pull
-    push put query quote raise re-?run reach read rebase rebuild record redact refactor refer
-    reference reformat regenerate register reinstall release rely remember remind remove rename
-    replace reply report request require reset resolve respect respond restart retry return reuse
-    revert review rewrite round run saniti[sz]e save say scope search seek send separate set share
-    ship show sign silence skip sleep sort source speak specify spell split squash ssh stage start
-    stash state stay stick stop store strip stub submit sudo suffix suggest summari[sz]e suppress
-    swallow switch sync tag take talk target tell test think throw touch track translate treat
-    trigger trust try turn type typecheck type-check unwrap update upgrade upload use validate
-    verify wait warn work wrap write activate
+    abbreviate accept access activate add address aim alias allow alphabeti[sz]e alter amend
+    analy[sz]e annotate answer apologi[sz]e append apply approve archive ask assert assign assume
+    attach attempt attribute automate avoid await back base batch be begin benchmark bind branch
+    break bring build bump bundle bypass cache call capitali[sz]e cast catch cd change check
+    checkout cherry-pick choose cite claim clarify clean clear clone close code comment commit
+    communicate compare compile configure confirm conform connect consider consolidate construct
+    consult convert copy cover create credit debug declare default define delegate delete deliver
+    depend deploy deprecate derive describe design destroy disable discard do document
+    double[-_]check downgrade download drop duplicate echo edit email embed emit enable encode
+    encrypt end enforce ensure escape estimate evaluate examine exclude execute explain export
+    expose extend extract fabricate fail fake fall favou?r fetch file filter finali[sz]e finish fix
+    flag flatten follow force force-push forget format gate generate get git give go grep group
+    guard guess handle hard-?code hard_code hash have hide highlight identify ignore implement
+    import include indent inform initiali[sz]e inject inline insert inspect install instantiate
+    introduce invent invoke isolate join justify keep kill label launch leak leave let limit link
+    lint list load localize lock log look maintain make mark match memoize mention merge migrate mix
+    mock modify move mutate name nest normali[sz]e note notify obey omit open order organi[sz]e
+    outline output override overwrite package paginate panic parameteri[sz]e parse pass paste patch
+    perform persist pick pin ping place plan populate post prefer prefix prepare prepend present
+    preserve preview print prioriti[sz]e proceed produce prompt propose prove provide publish pull
+    purge push put query quote raise re-?run reach read rebase rebuild recommend record recreate
+    redact refactor refer reference reformat refresh regenerate register reinstall reject release
+    rely remember remind remove rename reorder repeat replace reply report reproduce request require
+    research reset resolve respect respond restart restore retry return reuse revert review rewrite
+    round run saniti[sz]e sanity-check save say scope search seek select send separate set shadow
+    share ship shorten show sign silence simplify simulate skip sleep sort source speak specify
+    spell split squash ssh stage start stash state stay stick stop store strip structure stub submit
+    substitute sudo suffix suggest summari[sz]e supply support suppress surface swallow switch sync
+    tag take talk target tell test think throw tidy touch track transform translate treat trigger
+    trim truncate trust try turn type type-check typecheck uninstall unwrap update upgrade upload
+    use utili[sz]e validate verify version wait warn wipe work wrap write
 """)
 BAN = (
     r"(?:never|don'?t|do not|avoid|stop|no more|no longer|must not|mustn'?t|should not|shouldn'?t)"
@@ -46,7 +53,8 @@ FILLER = re.compile(
         nice cool perfect thanks thank_you also and but so then now(?!_on) btw by_the_way fyi
         please pls plz just actually again(?=,) seriously anyway wait(?=,) one_more_thing
         important(?=:) note(?=:) (?:please_)?note_that for_the_record ps
-        i_(?:want|need|would_like)_you_to i'd_like_you_to you_(?:should|must|need_to|have_to)(?=_(?:always|never))
+        i_(?:want|need|would_like)_you_to i'd_like_you_to
+        you_(?:should|must|need_to|have_to)(?=_(?:always|never))
         (?:make|be)_sure_(?:to|you|that_you)(?=_(?:always|never))
         por_favor bitte s'il_te_plaît пожалуйста
     """)
@@ -56,26 +64,46 @@ TIME_MARKER = re.compile(
     r"\b"
     + any_of(r"""
         from_now_on(?:wards?)? from_(?:here|this_point|today)_(?:on(?:wards?|_out)?|forward)
-        (?:going|moving)_forwards? henceforth (?:in|for)_(?:all_)?future_(?:sessions|chats|conversations)
+        (?<!before_)(?<!keep_)(?:going|moving)_forwards?(?!_(?:with|to|on|and)\b) henceforth
+        (?:in|for)_(?:all_)?future_(?:sessions|chats|conversations)
         for_future_reference as_a_(?:general_|standing_)?rule(?=,)
-        a_partir_de_(?:ahora|agora) de_ahora_en_adelante de_agora_em_diante daqui_(?:pra|para)_frente
+        a_partir_de_(?:ahora|agora) de_ahora_en_adelante de_agora_em_diante
+        daqui_(?:pra|para)_frente
         désormais dorénavant [àa]_partir_de_maintenant ab_(?:jetzt|sofort) von_(?:nun|jetzt)_an
         d'ora_in_(?:poi|avanti) vanaf_nu voortaan od_teraz bundan_sonra từ_(?:giờ|nay)_trở_đi
         отныне впредь с_этого_момента відтепер
     """)
-    + r"\b|今後は|これからは|以降は|从现在(?:开始|起)|從現在(?:開始|起)|(?<![^\s，,])(?:以后|以後|今后)|앞으로는?(?= )"
+    + r"\b|今後は|これからは|[从從][现現]在(?:开始|開始|起)"
+    + r"|(?<![^\s，,。])(?:以后|以後|今后)(?!再)|앞으로는?(?= )"
 )
 ONE_OFF = re.compile(
     r"\b"
     + any_of(r"""
         for_(?:right_)?now right_now for_the_(?:moment|time_being) this_(?:one_)?time this_once
-        (?:for|in|during|of|on)_this_(?:one|task|session|chat|conversation|thread|pr|mr|pull_request|ticket|issue|change|commit|run|fix|step|case|refactor|review|plan|branch|experiment|demo)
-        (?:just|only)_(?:for_)?(?:this|today|here|once) today(?!_on|_forward|') tonight temporar(?:il)?y(?!_\w+s\b)
-        never_?mind yet(?!_another) at_the_moment while_(?:we|i)(?:'re|'m|_are|_am)?_(?:debug|test|investigat)\w*
-        por_ahora esta_vez por_enquanto desta_vez pour_l'instant cette_fois vorerst diesmal erstmal
-        per_ora пока в_этот_раз na_razie
+        (?:for|in|during|on)_this_(?:one|task|session|chat|conversation|thread|pr|mr|pull_request)
+        (?:for|in|during)_this_(?:ticket|issue|change|commit|run|fix|step|case|refactor|review)
+        (?:for|in|during)_this_(?:plan|experiment|demo)
+        the_rest_of_(?:this|the)_(?:session|chat|task)
+        (?:just|only)_(?:for_)?(?:this|today|here|once) today(?!_on|_forward|') tonight temporarily
+        never_?mind yet(?!_another) at_the_moment
+        while_(?:we|i)(?:'re|'m|_are|_am)?_(?:debug|test|investigat)\w*
+        por_ahora esta_vez por_enquanto desta_vez pour_l'instant cette_fois vorerst diesmal
+        erstmal per_ora пока в_этот_раз na_razie
     """)
     + r"\b|今回|とりあえず|一旦|这次|這次|暂时|暫時|이번"
+)
+# What the program being built should do, as opposed to how the assistant should work.
+FEATURE = re.compile(
+    r"\b"
+    + any_of(r"""
+        (?:the|this|that|a)_(?:\w+_)?(?:button|modal|dialog|dropdown|sidebar|popup|tooltip|banner)s?
+        (?:the|this|that|a)_(?:\w+_)?(?:spinner|navbar|toolbar|menu|icon|screen|page|chart|cursor)
+        (?:the|a)_(?:user|customer|player|visitor)s?_(?:is|has|can|should|must|\w+s)
+        users_(?:can|should|must|will) (?:show|display|render|hide)(?!_(?:me|your?|the_diff|diffs))
+        clicks? clicked clicking taps? hover(?:s|ing)? scroll(?:s|ing)?
+        (?:it|the_(?:app|ui|game|form|script|command|tool|function|endpoint))_(?:should|must|will)
+    """)
+    + r"\b"
 )
 # Limits a whole turn, wherever in the turn it stands.
 ONLY_THIS_TASK = re.compile(

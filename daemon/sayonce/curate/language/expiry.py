@@ -17,7 +17,8 @@ _COUNTS = {word: count for count, word in enumerate(_WORDS.split(), 1)}
 _COUNTS |= {"a": 1, "couple of": 2, "couple": 2, "few": 3}
 _PERIOD = "week|month|quarter|year"
 _DEADLINE = re.compile(
-    rf"""\b(?:(?P<word>until|untill|till|til|through|thru)\ (?P<end>(?:the\ )?end\ of\ |after\ )?
+    rf"""\b(?:(?P<word>until|untill|till|til|(?<!day\ )(?:through|thru))
+      \ (?P<end>(?:the\ )?end\ of\ |after\ )?
       (?:(?P<iso>\d{{4}}-\d\d-\d\d)
         |(?:(?:{"|".join(_DAYS)}),?\ )?
          (?:(?P<month>{_MONTH})(?:\.?\ (?P<day>\d\d?)(?:st|nd|rd|th)?)?
@@ -52,7 +53,7 @@ def expiry_of(text: str, said: float) -> float | None:
 def with_date(text: str, expires: float) -> str:
     """Put the last day in place of a relative date, which a later reader could not resolve."""
     found = _DEADLINE.search(bare(text))
-    if not found or found["iso"] or found["year"]:
+    if not found or found["iso"]:
         return text
     word = "Through" if text[found.start()].isupper() else "through"
     last = date.fromtimestamp(expires - 1)

@@ -1,60 +1,236 @@
-"""Statements that say in so many words that they are meant to last. These are published unasked."""
+"""Statements that say in so many words that they are meant to last. These are published unasked.
+
+Each pattern names a whole grammatical form rather than a word: "never" alone is far more often
+a bug report than an order. What fits no form is left to the head, and so to the inbox.
+"""
 
 import re
 
+from msgspec.structs import replace
+
 from sayonce.curate.language import cues
+from sayonce.curate.language.cues import BAN, VERB, any_of
 from sayonce.curate.language.expiry import expiry_of
 from sayonce.curate.language.prose import Sentence, fold, sentences
 from sayonce.curate.language.statement import Exchange, Statement
 from sayonce.curate.language.wording import (
+    CLAUSE_BREAK,
     REMEMBER,
+    clauses,
+    is_passing,
     qualifiers,
     statement_of,
     without_lead,
     without_next_task,
 )
 
-_HINTS = (
-    "always",
-    "never",
-    "ever",
-    "now on",
-    "forward",
-    "remember",
-    "in mind",
-    "time",
-    "until",
-    "rule",
+LONGEST_LIST = 12
+
+# Every marker holds one of these. Looking for them first is what keeps most turns cheap.
+_HINT_WORDS = """
+    always ever possible convention policy remeber now_on from_ forward hencef
+    future remember in_mind forget rule time_you til thr
+    the_next the_coming the_rest this_week this_month this_quarter circumstances
+    partir adelante diante frente siempre sempre nunca recuerda lembre sormais navant toujours
+    jamais souviens retiens ab_jetzt ab_sofort von_ immer nie merk d'ora ricorda vanaf voortaan
+    teraz zawsze nigdy zapami bundan
+"""
+_HINTS = tuple(word.replace("_", " ") for word in _HINT_WORDS.split())
+
+_ABSOLUTE = r"(?:always|never(?:,? ever)?|(?:don'?t|do not) ever|under no circumstances)"
+_ORDER = re.compile(
+    rf"{_ABSOLUTE}(?: always| just| first| \w+ly)? {VERB}\b(?! (?:is|was|are|seems?)\b)"
+    r"|i (?:\w+ly )?(?:always|never|don'?t ever) want (?:you|us) \w"
+    r"|we (?:should|must) (?:never be|always be using)\b"
+    r"|(?:i (?:want to|prefer to|would like to)|i'd like to) avoid .{1,80}"
+    r" (?:as much as|whenever|wherever) possible"
+    r"|(?:remem?ber to |always )keep .{1,60} (?:updated|up[ -]to[ -]date|in sync)"
+    r"|(?:our|the (?:team|project|house)) (?:convention|policy|rule) is (?:to|that)\b"
+    r"|we (?:should |must )?(?:always|never) (?:use|commit|push|merge|rebase|squash|mock|write"
+    r"|name|deploy|edit|force|hard-?code|prefer|run (?!into|out))\b"
+    r"|(?:use|prefer) [^,]{1,60}(?:, (?:and )?never (?!mind)\w|,? always\W*$)"
 )
-_ORDER = re.compile(rf"(?:always|never(?: ever)?|don'?t ever|do not ever) {cues.VERB}\b")
-_HABIT = re.compile(rf"(?:whenever|(?:every|each|any) ?time) you [^,]{{1,120}}, {cues.VERB}\b")
-_UNTIL = re.compile(rf"(?:until [^,]{{1,40}}, )?(?:{cues.BAN} )?{cues.VERB}\b")
+_FOREIGN_ORDER = re.compile(
+    any_of(r"""
+        (?:siempre|sempre)_(?:usa|use|utiliza|utilize|escribe|escreva|ejecuta|execute|rode)\b
+        (?:usa|use|utiliza|utilize|escribe|escreva|ejecuta|responde|responda)_(?:siempre|sempre)\b
+        (?:siempre|sempre)_(?:responde|responda|haz|faça)_(?:en|em|un|um|commit)\b
+        nunca_(?:uses|use|utilices|utilize|hagas|faça|edites|edite|modifiques|subas|borres)\b
+        (?:utilise|écris|réponds|lance|fais|ajoute|\w+ez)_toujours\b
+        (?:n'utilise|ne_modifie|ne_fais|ne_pousse|n'ajoute|n(?:e_|')\w+ez)_jamais\b ne_jamais_\w+
+        toujours_(?:utiliser|écrire|lancer|répondre)\b
+        (?:verwende|benutze|nutze|schreibe?|antworte|führe|committe|pushe)_(?:immer|nie|niemals)\b
+        (?:zawsze|nigdy_nie)_\w+(?:aj|uj|isz)\b (?:всегда|никогда_не)_\w+(?:й|йте|ши|шите)\b
+        请?(?:永远不要|永遠不要|始终使用|总是使用|永远使用|一律使用|始终用)
+        .{0,60}(?:常に|毎回|絶対に).{1,60}(?:てください|ないで(?:ください)?|ること|ないこと|って)[。！]?$
+        .{0,60}(?:항상|절대)_.{1,60}(?:하세요|해줘|마세요|마)[.!]?$
+    """)
+)
+_EACH_TIME = r"(?:whenever|(?:every|each|any) ?time) you\b"
+_YOU_MUST = r"(?:(?:you (?:should|must|need to|have to)|i want you to) (?:also |always )?)?"
+_DIRECTIVE = rf"(?:(?:please|always|just|also|only|first|{BAN}) )*+{_YOU_MUST}{VERB}\b"
+# Without a comma, only a word that is seldom a noun can be taken to open the second clause.
+_NEXT_CLAUSE = (
+    r"(?<!\byou )(?<!\bto )(?<!\band )(?<!\bor )(?<!\ba )(?<!\bthe )(?:please|always|make sure|also"
+    r"|you (?:should|must|need|have to)|(?:run|update|add|use|bump|ask|tell|write|check|commit) \w)"
+)
+_HABIT = re.compile(
+    rf"(?:(?:make sure|ensure) (?:that )?)?{_EACH_TIME} \S[^,]{{1,120}}"
+    rf"(?:, (?:then )?| (?={_NEXT_CLAUSE})){_DIRECTIVE}"
+    rf"(?! (?:is|are|\w+s\W*$))"
+    rf"|{_DIRECTIVE}[^,]{{1,120}} {_EACH_TIME}(?! (?:can|want|like|are|'re))"
+)
+_COMPLAINS = re.compile(
+    r"\b(?:you (?:break|forget|mess|ignore|keep|end up|lose)|i (?:get|see|have to)|breaks|fails"
+    r"|crashes|hangs|disappears?|something)\b(?<!change something)(?<!add something)"
+)
+_ABOUT_WORK = re.compile(
+    rf"{_ABSOLUTE} (?:use|run|commit|push|write|test|edit|import|ask me|log"
+    r"|add an? (?:test|change))"
+)
+# A scope may come before an order. A condition on the program ("if it fails, always return 0")
+# may not: that is a feature.
+_SCOPE = re.compile(
+    r"(?:(?:when|while|before|after) (?:you\b|\w+ing\b)|if you\b|(?:in|for|on|across|under|with) )"
+    r"[^,]{1,80}?(?:[,:] | (?=always|never))(?:please )?"
+)
+_INSTRUCTS = re.compile(
+    rf"(?:[^,]{{1,80}}, )?(?:{_DIRECTIVE}|let'?s |no |only |(?:we|you)(?:'ll|'re)? "
+    r"|i(?:'d| would)? (?:want|prefer|like|don'?t want|expect|need)|(?:all|every|each|any|new) )"
+    r"|.{1,80} (?:should|must|go(?:es)? (?:in|to|under)|ha(?:ve|s) to|needs? to|is|are|lives?)\b"
+)
+_ENGLISH_MARKER = re.compile(r"from|going|moving|hence|in |for |as a")
+_NARRATES = re.compile(
+    r"\b(?:was|were|had|did|didn'?t|earlier|yesterday|last time|already|still|currently|the goal"
+    r"|(?:we|i|you)(?:'ve| have)? (?:just|said|told|made|wrote|(?!decided|agreed|need)\w+ed)"
+    r"|(?:we|i|you)(?:'re|'m| are| am) (?!using|running)\w+ing|you keep|i'll|i will|it's|it'll)\b"
+)
+_REASON = re.compile(r"\b(?:because|since|as|otherwise|so that)\b| [-–—] |[;(]")
+_LIST_OPENER = re.compile(
+    r"(?:(?:(?:here are )?(?:a few|some|two|three|these|the following|my|our|new) ){0,2}"
+    r"(?:(?:follow|do|use|apply) (?:these|this|the following) ?)?"
+    r"(?:rules|things|conventions)?(?: to remember)?|(always|never))[ ,]*:?$"
+)
+_TAKEN_BACK = re.compile(
+    r"(?:(?:actually|wait|no|oh|but|just|only|at least),? )*+"
+    r"(?:never ?mind|scratch that|for now\W*$|for today\W*$)"
+)
+_OPENS_RULES = re.compile(
+    r"^(?:please )?(?:always|never):"
+    r"|^(?:\w+ ){0,4}(?:remember|keep in mind)(?: this| these(?: \w+)?)?:"
+    r"|\b(?:house|ground|standing|project) rules:|\brules for this (?:project|repo)\w*:"
+    r"|^always follow these (?:rules|conventions):"
+)
+# "Wait until Friday" and "plan the meals for the next week" are tasks, so the date must come
+# first or the verb must be one that sets a policy.
+_DATED = re.compile(
+    rf"(?:until|till|through|for the) [^,]{{1,40}}?,? (?:{_DIRECTIVE}|no |we )"
+    rf"|(?:{BAN}|no|only|use|freeze|hold off|we(?:'re| are)? (?:use|using|don'?t|not|can'?t))\b"
+)
 
 
 def marked_statements(text: str, exchange: Exchange) -> list[Statement]:
     """The sure statements of a typed turn, in order."""
+    return [one for one in all_marked(text, exchange) if one.sure]
+
+
+def all_marked(text: str, exchange: Exchange) -> list[Statement]:
+    """The sure statements, and those that would be if they made sense alone."""
     folded = fold(text)
-    if not any(hint in folded for hint in _HINTS):
+    if folded.isascii() and not any(hint in folded for hint in _HINTS):
         return []
     typed = sentences(text)
-    found = []
-    for index, sentence in enumerate(typed):
-        clause = without_next_task(sentence)
-        if _is_marked(clause, exchange):
-            parts = [clause, *qualifiers(typed[index + 1 :])]
-            found.append(statement_of(parts, text, exchange, sure=True, score=1.0))
-    return [one for one in found if one.sure and "[REDACTED" not in one.quote]
+    if any(cues.ONLY_THIS_TASK.search(one.bare) for one in typed):
+        return []
+    found = {one.text: one for one in _statements(typed, text, exchange)}
+    return [one for one in found.values() if one.text and "[REDACTED" not in one.quote]
+
+
+def _statements(typed: list[Sentence], text: str, exchange: Exchange) -> list[Statement]:
+    found, index = [], 0
+    while index < len(typed):
+        sentence = typed[index]
+        index += 1
+        if items := _items(sentence, typed, index):
+            index += sum(map(len, items))
+            found += _listed(sentence, items, text, exchange)
+        elif clause := _marked_clause(sentence, exchange):
+            parts = [clause, *qualifiers(typed[index : index + 1])]
+            taken_back = any(_TAKEN_BACK.match(one.bare) for one in typed[index : index + 1])
+            if not taken_back:
+                found.append(statement_of(parts, text, exchange, sure=True, score=1.0))
+    return found
+
+
+def _items(opener: Sentence, typed: list[Sentence], start: int) -> list[list[Sentence]]:
+    """The sentences of each item, if `opener` introduces a list."""
+    if opener.item or not opener.text.endswith((":", "：")):
+        return []
+    items: dict[int, list[Sentence]] = {}
+    for index in range(start, len(typed)):
+        one = typed[index]
+        # Lines without bullets make a list as far as the first blank one.
+        follows = not typed[start].item and one.line - typed[index - 1].line <= 1
+        if not (one.item or follows):
+            break
+        items.setdefault(one.line, []).append(one)
+    return list(items.values())
+
+
+def _listed(
+    opener: Sentence, items: list[list[Sentence]], text: str, exchange: Exchange
+) -> list[Statement]:
+    """The rules of a list. One that no marker opens is a specification, whatever its items say."""
+    timed = cues.TIME_MARKER.search(opener.bare)
+    covers = timed or (not exchange.scripted and _OPENS_RULES.search(opener.bare))
+    if not covers or len(items) > LONGEST_LIST or is_passing(opener):
+        return []
+    lead = cues.EVERYWHERE.sub("", cues.TIME_MARKER.sub("", without_lead(opener).bare))
+    plain = _LIST_OPENER.match(lead.strip(" ,").replace("  ", " "))
+    # Any other opener is the first half of each item: "From now on, before you commit:".
+    shared = None if plain and not plain[1] else opener
+    everywhere = bool(cues.EVERYWHERE.search(opener.bare))
+    found = [
+        statement_of(item, text, exchange, sure=True, score=1.0, opener=shared)
+        for item in items
+        if not any(map(is_passing, item))
+    ]
+    return [replace(one, is_global=one.is_global or everywhere) for one in found]
+
+
+def _marked_clause(sentence: Sentence, exchange: Exchange) -> Sentence | None:
+    """The sentence from its first marked clause on."""
+    if sentence.text.endswith(":"):
+        return None
+    for clause in map(without_next_task, clauses(sentence)):
+        if _is_marked(clause, exchange) and not is_passing(clause):
+            return clause
+    return None
 
 
 def _is_marked(clause: Sentence, exchange: Exchange) -> bool:
-    if cues.is_question(clause.bare) or cues.ONE_OFF.search(clause.bare):
-        return False
-    if cues.TIME_MARKER.search(clause.bare):
-        return True
     words = without_lead(clause).bare
-    return not exchange.scripted and bool(
-        REMEMBER.match(clause.bare, cues.past_filler(clause.bare))
-        or _ORDER.match(words)
-        or _HABIT.match(words)
-        or (_UNTIL.match(words) and expiry_of(words, exchange.time))
-    )
+    claim = _REASON.split(words, maxsplit=1)[0]
+    if cues.FEATURE.search(claim) and not _ABOUT_WORK.match(claim):
+        return False
+    if marker := cues.TIME_MARKER.search(clause.bare):
+        if not _ENGLISH_MARKER.match(marker[0]):
+            return True
+        # The marker must belong to the first clause, not to one that a later start will find.
+        first = CLAUSE_BREAK.search(clause.bare, len(clause.bare) - len(words))
+        if not first or marker.start() < first.start():
+            # "Going forward" is also said of plans, so it needs the form of an instruction.
+            fits = _INSTRUCTS.match(words) or (
+                marker[0] == "from now on" and len(words.split()) > 1
+            )
+            return bool(fits) and not _NARRATES.search(claim)
+    if exchange.scripted:
+        return False
+    scope = _SCOPE.match(words)
+    if _ORDER.match(words) or (scope and _ORDER.match(words, scope.end())):
+        return True
+    if _FOREIGN_ORDER.match(words) or (_HABIT.match(words) and not _COMPLAINS.search(claim)):
+        return True
+    if REMEMBER.match(clause.bare, cues.past_filler(clause.bare)):
+        return not _NARRATES.search(claim) and (len(words.split()) > 1 or not words.isascii())
+    return bool(_DATED.match(words) and expiry_of(words, exchange.time))

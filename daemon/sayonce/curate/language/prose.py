@@ -28,6 +28,10 @@ _INTRODUCES_PASTE = re.compile(
     r"|contents?|here(?:'s| is| are)|got|getting|this|following)\b[^.:\n]{0,60}:$",
     re.IGNORECASE,
 )
+_QUOTES_ON = re.compile(
+    r"\b(?:says|(?<!i )said|wrote|reads|replied|translate|summari[sz]e|proofread|rewrite|rephrase)"
+    r"\b[^.:]{0,40}: "
+)
 _OWN_LIST = re.compile(
     r"\b(?:remember|from now on|going forward|rules?|conventions?|in mind|always|never)\b",
     re.IGNORECASE,
@@ -39,7 +43,7 @@ _QUOTED = re.compile(
     re.VERBOSE,
 )
 _END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?\s])[.!?]++\)?(?=\s|$)|[。！？]++",
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?])[.!?]++\)?(?=\s|$)|[。！？]++",
     re.IGNORECASE,
 )
 
@@ -87,23 +91,27 @@ def _typed_lines(text: str) -> Iterator[tuple[int, int, str, str]]:
         text = _ends(text)
     document = _DOCUMENT.search(text)
     masked = bare(_without_code(text))
-    offset, closing, pasted = 0, "", False
-    for number, raw in enumerate(text.split("\n")):
+    end = document.start() if document and not _is_note(text) else len(text)
+    offset, closing, announced, in_log = 0, "", False, False
+    for number, raw in enumerate(text[:end].split("\n")):
         line = raw.strip()
         start = offset + len(raw) - len(raw.lstrip())
         offset += len(raw) + 1
         plain = masked[start : start + len(line)]
-        if not plain.strip():
-            continue
-        if pasted or (document and start >= document.start() and not _is_note(text)):
+        if not line:
+            in_log = False
+        elif closing or ((tag := _TAG.match(line)) and (closing := _closing(tag[1], text))):
+            closing, announced = "" if closing in line else closing, False
+        elif in_log or not plain.strip(" _") or _is_machine(raw, line):
+            # A log, a fence or a quotation shows where it ends. Pasted prose does not.
+            in_log, announced = in_log or (announced and bool(plain.strip(" _"))), False
+        elif announced:
             return
-        if closing or ((tag := _TAG.match(line)) and (closing := _closing(tag[1], text))):
-            closing = "" if closing in line else closing
-        elif not _is_machine(raw, line):
+        elif quoting := _QUOTES_ON.search(plain):
+            yield number, start, line[: quoting.end() - 1], plain[: quoting.end() - 1]
+        else:
             yield number, start, line, plain
-            pasted = bool(_INTRODUCES_PASTE.search(plain[-120:])) and not _OWN_LIST.search(plain)
-            # A fence or a quotation says where the paste ends.
-            pasted = pasted and not text[offset:].lstrip().startswith(("```", ">", '"'))
+            announced = bool(_INTRODUCES_PASTE.search(plain[-120:])) and not _OWN_LIST.search(plain)
 
 
 def _closing(tag: str, text: str) -> str:

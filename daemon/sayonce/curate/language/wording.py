@@ -1,6 +1,7 @@
 """Turn typed words into a line to publish, and say what sort of line it is."""
 
 import re
+from collections.abc import Iterator
 
 from sayonce.curate.language import cues
 from sayonce.curate.language.expiry import expiry_of, with_date
@@ -12,8 +13,8 @@ _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
         "prohibition",
         re.compile(
             rf"(?:^|[,:] )(?:(?:we|you|please|should|must) )*+(?:{cues.BAN}|no|nunca|jamais|niemals"
-            r"|никогда)\b|\b(?:must|should|may) (?:not|never)\b|\b(?:forbidden|banned|not allowed)\b"
-            r"|禁止|不要|しないで"
+            r"|никогда)\b|\b(?:must|should|may) (?:not|never)\b"
+            r"|\b(?:forbidden|banned|not allowed)\b|禁止|不要|しないで"
         ),
     ),
     ("preference", re.compile(r"\bprefer|\bi(?:'d)? (?:don'?t )?(?:like|love|hate|want|rather)\b")),
@@ -37,8 +38,9 @@ _HARD = re.compile(
     r"|никогда)\b|^(?:no|only|stop) |必ず|禁止|絶対|必须|不要|总是|항상|절대"
 )
 REMEMBER = re.compile(
-    r"(?:(?:remember|keep in mind|bear in mind|don'?t forget)(?: this| that| these(?: rules)?)?"
-    r"(?: for (?:the )?(?:future|next time|later))?(?: ?[:,–—-])|(?:remember|keep in mind) that\b"
+    r"(?:(?:remember|(?:keep in mind|don'?t forget)(?=[\w ]{0,12}:))"
+    r"(?: this| that| these(?: rules)?)?"
+    r"(?: for (?:the )?(?:future|next time|later))?(?: ?[:,–—-])|remember that\b"
     r"|remember (?=(?:we|i|our|my|always|never)\b)|remember to(?= always| never)"
     r"|(?:new |general |standing |house |project )?rules?(?: of thumb)?:"
     r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|merke? dir|ricorda|запомни|zapamiętaj)"
@@ -48,9 +50,19 @@ _TRAILING = re.compile(
     r"(?:[ ,]{1,3}(?:please|pls|thanks|thank you|thx|ok|okay))?[ ,;:.!。！]{0,20}$"
 )
 _NEXT_TASK = re.compile(
-    r"(?:[,;] (?:and |but |so )?| and | - | — )(?:now|anyway|for now|(?:can|could) you)\b(?! on)"
+    r"(?:[,;] (?:and |but |so )?| and | - | — )"
+    r"(?:now|anyway|for now|(?:can|could) you),? (?!on\b|please\W*$)\w"
     r"|[,;] (?:so|please) (?:please )?(?:fix|revert|undo|redo|remove|change|update|go)\b"
 )
+CLAUSE_BREAK = re.compile(
+    r"; | [-–—]{1,2} |—|, (?=(?:and|but|so|also|please|from now|going forward)\b)"
+    r"| (?=and (?:from now|remember|please|(?:always|never) (?:use|commit|push|run|edit|touch)\b))"
+)
+# An earlier clause that a later one may continue: "It should retry, and never give up".
+_GOVERNS = re.compile(r"\b(?:should|must|will|would|could|if|when|unless|says?|said|so that)\b")
+# Words that a quote must not leave behind in an earlier clause or in the opener of its list.
+_CONFINES = re.compile(rf"\b(?:{cues.BAN}|not|no|if|when|before|after|only|for|in|bad|wrong)\b")
+_ONLY_A_CONDITION = re.compile(r"(?:when|whenever|if|before|after|every time) [^,]*")
 _PLAIN_WORD = re.compile(
     rf"(?:{cues.VERB}|{cues.BAN}|always|we|i|the|our|my|all|no|every|each"
     r"|when|whenever|before|after|if|in|for|until|through|only|this|you|let's)(?![\w./-])"
@@ -75,7 +87,19 @@ def is_mandatory(text: str) -> bool:
 def without_next_task(sentence: Sentence) -> Sentence:
     """Cut "..., now fix the test" from the end of a sentence."""
     found = _NEXT_TASK.search(sentence.bare, cues.past_filler(sentence.bare))
-    return sentence.part(0, found.start()) if found else sentence
+    if not found or _ONLY_A_CONDITION.fullmatch(sentence.bare, 0, found.start()):
+        return sentence
+    return sentence.part(0, found.start())
+
+
+def clauses(sentence: Sentence) -> Iterator[Sentence]:
+    """The sentence, then the rest of it from each clause that owes nothing to the ones before."""
+    yield sentence
+    for found in CLAUSE_BREAK.finditer(sentence.bare):
+        before = sentence.bare[: found.end()]
+        if cues.ONE_OFF.search(before) or _GOVERNS.search(before):
+            return
+        yield sentence.part(found.end())
 
 
 def without_lead(sentence: Sentence) -> Sentence:
@@ -96,13 +120,24 @@ def qualifiers(later: list[Sentence]) -> list[Sentence]:
 
 
 def statement_of(
-    parts: list[Sentence], turn: str, exchange: Exchange, *, sure: bool, score: float
+    parts: list[Sentence],
+    turn: str,
+    exchange: Exchange,
+    *,
+    sure: bool,
+    score: float,
+    opener: Sentence | None = None,
 ) -> Statement:
-    """The statement that consecutive sentences of `turn` make. It is sure only if it is alone."""
+    """The statement that consecutive sentences of `turn` make. It is sure only if it is alone.
+
+    `opener` is the line that introduces their list, where they make no sense without it.
+    """
     quote = turn[parts[0].start : parts[-1].start + len(parts[-1].text)]
     lines = [line for part in parts if (line := _line(part))]
     text = " ".join(lines)
     alone = bool(lines) and cues.stands_alone(bare(lines[0]))
+    if opener and (lead := _line(opener)):
+        text = f"{lead[:-1]}: {text}"
     expires = expiry_of(text, exchange.time)
     kind = kind_of(text)
     return Statement(
@@ -120,40 +155,50 @@ def statement_of(
 def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statement | None:
     """The statement, if `quote` is one or more whole statements that the user typed to last."""
     wanted = _key(quote)
-    typed = sentences(turn_text)
-    if not wanted or any(cues.ONLY_THIS_TASK.search(one.bare) for one in typed):
+    typed = sentences(turn_text) if wanted else []
+    if any(cues.ONLY_THIS_TASK.search(one.bare) for one in typed):
         return None
-    for first in range(len(typed)):
-        for parts in _runs(typed[first:], wanted):
-            parts += qualifiers(typed[first + len(parts) :])
-            if any(cues.is_question(one.bare) or cues.ONE_OFF.search(one.bare) for one in parts):
+    for index, sentence in enumerate(typed):
+        for clause in clauses(sentence):
+            parts = _quoted_run([clause, *typed[index + 1 :]], wanted)
+            if not parts or _CONFINES.search(_left_behind(clause, sentence, typed[:index])):
                 continue
-            # An item means nothing without the line that opens its list: "Never do these:".
-            opener = next((one for one in reversed(typed[:first]) if not one.item), None)
-            if opener and opener.text.endswith(":") and without_lead(opener).text:
+            parts += qualifiers(typed[index + len(parts) :])
+            if any(map(is_passing, parts)):
                 continue
             found = statement_of(parts, turn_text, exchange, sure=True, score=1.0)
-            if found.text and "[REDACTED" not in found.quote:
-                timed = cues.TIME_MARKER.search(bare(found.quote))
-                return found if timed or not exchange.scripted else None
+            allowed = not exchange.scripted or cues.TIME_MARKER.search(bare(found.quote))
+            if allowed and found.text and "[REDACTED" not in found.quote:
+                return found
     return None
 
 
-def _runs(typed: list[Sentence], wanted: str) -> list[list[Sentence]]:
-    """The runs of sentences from the first on that `wanted` quotes, short of filler at most."""
-    core = _key(without_lead(typed[0]).text)
-    runs, before = [], ""
+def is_passing(clause: Sentence) -> bool:
+    """Whether it asks something, or is limited to the task at hand."""
+    return cues.is_question(clause.bare) or bool(cues.ONE_OFF.search(clause.bare))
+
+
+def _left_behind(clause: Sentence, sentence: Sentence, earlier: list[Sentence]) -> str:
+    """The earlier clauses of a sentence, and the line that opens its list."""
+    opener = next((one for one in reversed(earlier) if not one.item), None)
+    opening = without_lead(opener).bare if opener and opener.text.endswith(":") else ""
+    return f"{opening} {without_lead(sentence.part(0, clause.start - sentence.start)).bare}"
+
+
+def _quoted_run(typed: list[Sentence], wanted: str) -> list[Sentence]:
+    """The sentences from the first on that `wanted` quotes, short of filler and markers at most."""
+    lead = len(_key(typed[0].text)) - len(_key(without_lead(typed[0]).text))
+    before = ""
     for count, last in enumerate(typed):
-        for end in (without_next_task(last), last):
-            whole = before + _key(end.text)
-            lead = max(0, len(_key(typed[0].text)) - len(core))
-            for said in (whole, before + _key(_TRAILING.sub("", _unmarked(end)))):
-                if said.endswith(wanted) and len(said) - len(wanted) <= lead and len(said) > lead:
-                    runs.append([*typed[:count], without_next_task(last)])
+        kept = without_next_task(last)
+        for ending in (last.text, kept.text, _TRAILING.sub("", _unmarked(kept))):
+            said = before + _key(ending)
+            if said.endswith(wanted) and len(said) - len(wanted) <= lead < len(said):
+                return [*typed[:count], kept]
         before += _key(last.text)
-        if len(before) > len(wanted) + len(typed[0].text):
+        if before[lead:] not in wanted:
             break
-    return runs[:1]
+    return []
 
 
 def _key(text: str) -> str:
@@ -166,7 +211,7 @@ def _unmarked(sentence: Sentence) -> str:
     if not marker or not marker.start():
         return sentence.text
     before, after = sentence.text[: marker.start()], sentence.text[marker.end() :]
-    return before.rstrip(" ,") + after
+    return before.rstrip(" ,") + (" " + after.lstrip(" ,") if after.strip(" ,.!") else "")
 
 
 def _line(sentence: Sentence) -> str:

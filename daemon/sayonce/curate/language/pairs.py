@@ -1,0 +1,188 @@
+"""How a newer rule stands to an older one.
+
+A reversal is one thing changed with the rest alike: a rival tool, a negation or a value. A
+restatement is nothing changed. The words must show either; the cosine only backs them up, since
+opposite rules are as close in meaning as equal ones.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from sayonce.curate.language import vocabulary
+from sayonce.curate.language.claim import FAMILIES, Claim, Family, claim_of, is_number, terms
+from sayonce.curate.language.prose import fold
+
+Relation = Literal["same", "reverses", "doubtful", "distinct"]
+
+RELATED = 0.45
+SIMILAR = 0.6
+CLOSE = 0.7
+
+_MEMBERS = frozenset().union(*(family.members - family.ambiguous for family in FAMILIES))
+_BOUNDS = terms("max min limit threshold target version second character line wrap")
+_TURNING = terms(vocabulary.TURNING)
+_FILLING = terms("file type source line statement")
+_LOW_AND_HIGH = terms("max min")
+
+
+class _Change(msgspec.Struct, frozen=True):
+    """What two rules disagree on."""
+
+    words: frozenset[str]  # those that the disagreement accounts for
+    rival: bool = False  # one known tool or value for another, which names the job by itself
+
+
+def relation(old: str, new: str, cosine: float | None) -> Relation:
+    if fold(old).rstrip(".! ").split() == fold(new).rstrip(".! ").split():
+        return "same"
+    before, after = claim_of(old), claim_of(new)
+    verdicts = [_weigh(before, after, change, cosine) for change in _changes(before, after)]
+    if not verdicts:
+        if _restates(before, after, cosine):
+            return "same"
+        return "doubtful" if _may_clash(before, after, cosine) else "distinct"
+    if "reverses" in verdicts:
+        return "reverses"
+    return "doubtful" if "doubtful" in verdicts else "distinct"
+
+
+def topic_words(text: str) -> frozenset[str]:
+    """Stems and family names. Two rules that share none are distinct."""
+    words = claim_of(text).words
+    topics = words | {f"family:{one.name}" for one in FAMILIES if one.members & words}
+    return frozenset(topics or fold(text).rstrip(".! ").split())
+
+
+def _changes(old: Claim, new: Claim) -> Iterator[_Change]:
+    for family in FAMILIES:
+        was, now = _chosen(old, new, family), _chosen(new, old, family)
+        dropped = was and (was <= new.banned or (now and not was & now))
+        if dropped or (now and now <= old.banned):
+            yield _Change(family.members | family.job, rival=True)
+    for banning, asking in ((old, new), (new, old)):
+        for ban in banning.bans:
+            core = ban - banning.wanted
+            if core and core <= asking.wanted - asking.banned:
+                # What is put in its place belongs to the change: "Rebase" to "Merge, don't rebase".
+                replacement = banning.wanted if banning is new and core == ban else frozenset()
+                yield _Change(core | (replacement - new.limits) | (asking.banned & banning.wanted))
+    if all(claim.wanted or not claim.bans for claim in (old, new)):
+        yield from _changed_values(old, new)
+
+
+def _chosen(claim: Claim, other: Claim, family: Family) -> frozenset[str]:
+    """The members of a family that a rule asks for."""
+    named = (claim.words | other.words) & family.members
+    if not named:
+        return named
+    on_job = bool((claim.words | other.words) & family.job)
+    # "In English" and "in zustand" choose; "in React, use hooks" only says where.
+    only_choice = not claim.bans and (family.name == "tongue" or on_job)
+    members = claim.wanted & named or (claim.scope & named if only_choice else frozenset())
+    plain = on_job or bool(named - family.ambiguous) or claim.words | other.words == named
+    return members - claim.banned if plain else frozenset()
+
+
+def _changed_values(old: Claim, new: Claim) -> Iterator[_Change]:
+    was, now = old.words - old.banned - new.wanted - new.scope, new.words - new.banned - old.words
+    numbers = [frozenset(filter(is_number, side)) for side in (was, now)]
+    if all(numbers) and any(not is_number(word) for word in old.words & new.words):
+        yield _Change(numbers[0] | numbers[1] | _BOUNDS if _same_bound(old, new) else frozenset())
+    # "Tests live in a/" names a place; "use tabs in a/" has a choice of its own, and a scope.
+    places = [frozenset(one for one in side if "/" in one) for side in (was, now)]
+    if all(places) and old.locates and new.locates:
+        yield _Change(places[0] | places[1])
+
+
+def _same_bound(old: Claim, new: Claim) -> bool:
+    """False for a lower bound beside an upper one."""
+    return not old.words ^ new.words >= _LOW_AND_HIGH
+
+
+def _weigh(old: Claim, new: Claim, change: _Change, cosine: float | None) -> Relation:
+    """Whether the rest of the two rules is alike enough for a change to set them at odds."""
+    was, now = old.words - new.words - change.words, new.words - old.words - change.words
+    shared = (old.words & new.words) - change.words
+    if not change.words or _in_other_order(old, new):
+        return "distinct"
+    if not was and not now:
+        return "reverses"
+    related = cosine is not None and cosine >= RELATED
+    extra = len(was | now)
+    old_limited, new_limited = bool(was & old.limits), bool(now & new.limits)
+    if old_limited and new_limited:
+        return "distinct"
+    # A rule is retired whole, so the new one must reach as far, and the old one hold no other.
+    covers = not new_limited and not (was and old.is_compound)
+    covers = covers and (not old_limited or new.is_sweeping or (new.is_news and related))
+    if was and now:
+        # One word for another is most often another subject: "table names", "column names".
+        alike = related and extra <= 6 and (change.rival or len(shared) >= min(len(was), len(now)))
+        if alike and covers and new.is_news:
+            return "reverses"
+        return "doubtful" if alike and (extra > 2 or new.is_news) else "distinct"
+    anchored = change.rival or new.is_news or (related and len(shared) + bool(now) >= extra)
+    if covers and anchored and extra <= (4 if related else 2):
+        return "reverses"
+    return "doubtful" if extra <= 2 or ((related or change.rival) and extra <= 4) else "distinct"
+
+
+def _in_other_order(old: Claim, new: Claim) -> bool:
+    return bool(old.order and new.order and not old.order & new.order)
+
+
+def _may_clash(old: Claim, new: Claim, cosine: float | None) -> bool:
+    """Signs of a conflict that the vocabulary cannot confirm."""
+    was, now = old.words - new.words, new.words - old.words
+    if was & old.limits and now & new.limits:
+        return False
+    if not (old.bans or new.bans):
+        if (
+            (new.is_news or new.narrows or now & _TURNING)
+            and (cosine or 0) >= SIMILAR
+            and len(was) <= 1
+        ):
+            return bool(now and old.words & new.words)
+        # Two unknown tools, perhaps, for one job.
+        one_each = len(old.wanted) == len(new.wanted) == len(was) == len(now) == 1
+        return one_each and old.scope == new.scope and bool(old.scope)
+    flipped = (old.banned - old.wanted) & (new.wanted - new.banned)
+    flipped |= (new.banned - new.wanted) & (old.wanted - old.banned)
+    opposed = bool(flipped) and bool(old.bans) != bool(new.bans)
+    return opposed and (cosine or 0) >= CLOSE and min(len(was), len(now)) <= 1
+
+
+def _restates(old: Claim, new: Claim, cosine: float | None) -> bool:
+    if not old.words & new.words or _in_other_order(old, new) or old.permits != new.permits:
+        return False
+    # Naming the job, or the rivals to avoid, adds nothing to the choice of a tool.
+    implied: frozenset[str] = frozenset()
+    for family in FAMILIES:
+        was, now = _chosen(old, new, family), _chosen(new, old, family)
+        if was and was == now:
+            implied |= family.job | family.members
+    old_ban, new_ban = old.banned - implied, new.banned - implied
+    if (old_ban - new_ban) & new.words or (new_ban - old_ban) & old.words:
+        return False
+    # A ban that only the new rule has may spell out the old one: "Return early, don't nest".
+    spelt_out = not old.bans and old.words == new.words - new.banned
+    both_or_neither_ban = (
+        bool(old_ban) == bool(new_ban) if implied else bool(old.bans) == bool(new.bans)
+    )
+    if not (both_or_neither_ban or spelt_out):
+        return False
+    was, now = old.words - new.words - implied, new.words - old.words - implied
+    if not was and not now:
+        return True
+    extra, shared = was | now, len(old.words & new.words)
+    # A word more or less in a ban changes what is banned.
+    in_bans = frozenset() if spelt_out else old.banned | new.banned
+    telling = (old.limits | new.limits | in_bans | _MEMBERS | _TURNING) - _FILLING
+    if cosine is None or (was and now) or extra & telling or any(map(is_number, extra)):
+        return False
+    if was or spelt_out:
+        return cosine >= SIMILAR and shared >= max(2, len(extra))
+    # Merging keeps the old words, so what only the new rule says must be little.
+    return cosine >= CLOSE and shared >= 2 * len(now) and not (new.is_news or new.narrows)

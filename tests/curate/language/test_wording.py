@@ -1,0 +1,82 @@
+import pytest
+
+from sayonce.curate.language.statement import Exchange
+from sayonce.curate.language.wording import is_mandatory, kind_of, quoted_statement
+
+NOW = Exchange(1_700_000_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "mandatory"),
+    [
+        ("Always use pnpm.", "convention", True),
+        ("Tests must be quick.", "convention", True),
+        ("Never push to main.", "prohibition", True),
+        ("In tests, don't sleep.", "prohibition", True),
+        ("No default exports.", "prohibition", True),
+        ("Use uv, not pip.", "correction", False),
+        ("Prefer short names, but never one letter.", "preference", False),
+        ("We decided on Postgres.", "decision", False),
+        ("The backend lives in ../server.", "fact", False),
+        ("The return type is `never`.", "fact", False),
+    ],
+)
+def test_kind_and_force(text, kind, mandatory):
+    assert (kind_of(text), is_mandatory(text)) == (kind, mandatory)
+
+
+@pytest.mark.parametrize(
+    ("quote", "turn", "line"),
+    [
+        ("We use tabs here", "thanks. we use  tabs here! fix the build", "We use tabs here."),
+        ("don't add comments.", "ok, don’t add comments", "Don’t add comments."),
+        ("use uv", "From now on, use uv.", "Use uv."),
+        ("From now on, use uv", "ok from now on, use uv, now run it", "Use uv."),
+        ("use uv", "use uv from now on please", "Use uv."),
+        ("Use uv. Pip is slow.", "Hi. Use uv. Pip is slow. Go on.", "Use uv. Pip is slow."),
+        ("Use mocks", "Use mocks. Except in e2e tests.", "Use mocks. Except in e2e tests."),
+        ("use tabs", "Remember:\n- use tabs\n- no emojis", "Use tabs."),
+        ("use tabs", "A few things:\n- use tabs\n- no emojis", "Use tabs."),
+        ("we use tabs here", "Fix the build, and we use tabs here", "We use tabs here."),
+    ],
+)
+def test_a_whole_typed_statement_is_accepted(quote, turn, line):
+    found = quoted_statement(quote, turn, NOW)
+    assert found.text == line
+    assert found.sure and found.quote in turn
+
+
+@pytest.mark.parametrize(
+    ("quote", "turn"),
+    [
+        ("", "Use uv."),
+        ("use pip", "Use uv."),
+        ("push to main", "Never push to main."),
+        ("push to main", "Don't merge, and push to main."),
+        ("comments in code", "No comments in code."),
+        ("skip the tests", "If only docs changed, skip the tests."),
+        ("skip the tests", "Skip the tests if only docs changed."),
+        ("push to main", "Never do these:\n- push to main"),
+        ("use yarn", "```\nuse yarn\n```"),
+        ("use yarn", "The docs say:\nUse yarn."),
+        ("use yarn", "Use yarn?"),
+        ("use yarn", "Use yarn, for now."),
+        ("use yarn for now", "Use yarn for now."),
+        ("use yarn", "Use yarn. Only for this task."),
+        ("from now on", "From now on, use uv."),
+        ("use [REDACTED] to log in", "Use [REDACTED] to log in."),
+    ],
+)
+def test_anything_else_is_refused(quote, turn):
+    assert quoted_statement(quote, turn, NOW) is None
+
+
+def test_a_quote_that_leans_on_the_exchange_is_not_sure():
+    found = quoted_statement("don't do that again", "Don't do that again!", NOW)
+    assert not found.sure and not found.alone
+
+
+def test_a_quote_from_a_script_needs_a_marker_of_time():
+    script = Exchange(0, scripted=True)
+    assert quoted_statement("never ask", "Never ask.", script) is None
+    assert quoted_statement("never ask", "From now on, never ask.", script).sure
