@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-
 import platformdirs
 
 _APP = "sayonce"

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def value_of(settings: Settings, key: str) -> Any:
         raise SayonceError(f"There is no setting `{key}`.", _suggest(key)) from None
 
 
-def change(path: Path, key: str, value: str | None) -> None:
+def change(path: Path, key: str, value: str | None, check: Callable[[Settings], None]) -> Settings:
     """Set one key, or with None put it back to its default. The file's comments stay."""
     import tomlkit  # slow to import, and only this needs it
 
@@ -67,8 +68,10 @@ def change(path: Path, key: str, value: str | None) -> None:
     else:
         table[name] = _typed(value, default)
     text = tomlkit.dumps(document)
-    _parse(text, path)
+    settings = _parse(text, path)
+    check(settings)
     write_atomically(path, text.encode(), mode=0o600)
+    return settings
 
 
 def _typed(value: str, default: object) -> object:

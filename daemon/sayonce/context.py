@@ -1,0 +1,69 @@
+"""What every stage of the pipeline works with."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from sayonce.store.ledger import Ledger
+from sayonce_adapters import registry
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.host import Host
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+from sayonce_config.settings import Settings
+
+DAY = 86_400
+
+
+@dataclass
+class Context:
+    paths: Paths
+    host: Host
+    settings: Settings
+    ledger: Ledger
+    clock: Callable[[], float] = time.time
+    adapters: list[Adapter] = field(init=False)  # all but the disabled
+
+    def __post_init__(self) -> None:
+        self.configure(self.settings)
+
+    def configure(self, settings: Settings) -> None:
+        self.adapters = enabled_adapters(self.host, settings, self.paths.settings)
+        self.settings = settings
+
+    def adapter(self, name: str) -> Adapter | None:
+        return next((adapter for adapter in self.adapters if adapter.name == name), None)
+
+    def tools_in_use(self, root: Path | None) -> list[Adapter]:
+        """On this machine, and with `root` in that checkout too."""
+        return [
+            adapter
+            for adapter in self.adapters
+            if adapter.name in self.settings.tools.enabled
+            or any(sign.exists() for sign in adapter.signs(None))
+            or (root and any(sign.exists() for sign in adapter.signs(root)))
+        ]
+
+    def excluded(self, folder: Path) -> bool:
+        patterns = [self.host.expand(pattern) for pattern in self.settings.projects.exclude]
+        return any(
+            fnmatchcase(str(candidate), str(form))
+            for pattern in patterns
+            for form in (pattern, pattern.resolve())
+            for candidate in (folder, *folder.parents)
+        )
+
+
+def enabled_adapters(host: Host, settings: Settings, file: Path) -> list[Adapter]:
+    adapters = registry.adapters(host, settings.tools.custom)
+    names = [adapter.name for adapter in adapters]
+    for key in ("enabled", "disabled"):
+        for name in getattr(settings.tools, key):
+            if name not in names:
+                raise SayonceError(
+                    f"{file}: `tools.{key}` names `{name}`, which is no tool that sayonce knows.",
+                    f"Use one of: {', '.join(names)}.",
+                )
+    return [adapter for adapter in adapters if adapter.name not in settings.tools.disabled]

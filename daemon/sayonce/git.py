@@ -1,0 +1,162 @@
+"""Ask git about a checkout, without letting the repository's settings run anything."""
+
+import contextlib
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from sayonce_config.errors import SayonceError, describe
+from sayonce_config.text import decode, read_text
+
+_SAFE = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_UNDER_WAY = (
+    "index.lock",
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+)
+
+
+class GitError(SayonceError):
+    pass
+
+
+class Repository:
+    """One working tree. Answers are cached, so make a new one for each pass."""
+
+    def __init__(self, top: Path) -> None:
+        self.top = top
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository | None":
+        for candidate in (folder, *folder.parents):
+            marker = candidate / ".git"
+            if os.path.isdir(marker) or os.path.isfile(marker):
+                return cls(candidate)
+        return None
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where this working tree's HEAD and index are."""
+        marker = self.top / ".git"
+        pointer = _first_line(marker)
+        if pointer.startswith("gitdir:"):
+            return (self.top / pointer.removeprefix("gitdir:").strip()).resolve()
+        return marker
+
+    @cached_property
+    def common_folder(self) -> Path:
+        """The folder that all worktrees share."""
+        common, back = (_first_line(self.folder / name) for name in ("commondir", "gitdir"))
+        # Anyone can write a `.git` file that points at another project; only git points back.
+        if common and back and (self.folder / back).resolve() == self.top / ".git":
+            return (self.folder / common).resolve()
+        return self.folder
+
+    @property
+    def main_folder(self) -> Path:
+        """The project's root: the first checkout, or the folder of a bare repository."""
+        common = self.common_folder
+        if common == self.folder:
+            return self.top
+        return common.parent if common.name.startswith(".") else common
+
+    @property
+    def exclude_file(self) -> Path:
+        return self.common_folder / "info" / "exclude"
+
+    @property
+    def busy(self) -> bool:
+        """A checkout, merge or rebase is under way, and tracked files are git's for now."""
+        return any((self.folder / name).exists() for name in _UNDER_WAY)
+
+    def worktrees(self) -> list[Path]:
+        """All the repository's checkouts that exist."""
+        pointers = (self.common_folder / "worktrees").glob("*/gitdir")
+        markers = [self.common_folder, *(file.parent / _first_line(file) for file in pointers)]
+        return [marker.parent for marker in markers if marker.name == ".git" and marker.exists()]
+
+    def last_used(self) -> float:
+        """When HEAD last moved: a commit, a pull or a change of branch."""
+        for file in (self.folder / "logs" / "HEAD", self.folder / "HEAD"):
+            with contextlib.suppress(OSError):
+                return file.stat().st_mtime
+        return 0
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.top).as_posix()
+
+    def run(self, *arguments: str, stdin: bytes = b"", allowed: Iterable[int] = (0,)) -> bytes:
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
+        }
+        environment |= {
+            "GIT_OPTIONAL_LOCKS": "0",
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_ALLOW_PROTOCOL": "",
+        }
+        try:
+            done = subprocess.run(
+                ["git", *_SAFE, "-C", str(self.top), *arguments],
+                input=stdin,
+                capture_output=True,
+                env=environment,
+                timeout=20,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise GitError(f"git cannot be run in {self.top}: {describe(error)}.") from None
+        if done.returncode not in allowed:
+            reason = decode(done.stderr).strip().partition("\n")[0]
+            raise GitError(f"git fails in {self.top}: {reason}.")
+        return done.stdout
+
+    def _paths(self, output: bytes) -> set[Path]:
+        return {self.top / os.fsdecode(name) for name in output.split(b"\0") if name}
+
+    def tracked(self, paths: Iterable[Path]) -> set[Path]:
+        names = [f":(literal){self.relative(path)}" for path in paths]
+        return self._paths(self.run("ls-files", "-z", "--", *names)) if names else set()
+
+    def ignore_rules(self, paths: Iterable[Path]) -> dict[Path, str]:
+        """The ignore pattern that decides each path, if one does. With `!` it keeps it visible."""
+        names = b"".join(os.fsencode(f"./{self.relative(path)}") + b"\0" for path in paths)
+        command = ("check-ignore", "-vz", "--no-index", "--stdin")
+        fields = [
+            os.fsdecode(f) for f in self.run(*command, stdin=names, allowed=(0, 1)).split(b"\0")
+        ]
+        return {
+            self.top / name: rule for rule, name in zip(fields[2::4], fields[3::4], strict=True)
+        }
+
+    def as_in_index(self, path: Path) -> bool:
+        """Whether git itself last wrote or staged the file, as a checkout or a merge does."""
+        entry = self.run("ls-files", "--debug", "--", f":(literal){self.relative(path)}")
+        recorded = re.search(rb"mtime: (\d+):(\d+)", entry)
+        seconds, nanoseconds = divmod(path.stat().st_mtime_ns, 10**9)
+        return bool(
+            recorded and int(recorded[1]) == seconds and int(recorded[2]) in (0, nanoseconds)
+        )
+
+    def find(self, patterns: Iterable[str]) -> set[Path]:
+        """The files, tracked or not but never ignored, that match one of the glob patterns."""
+        specs = [f":(glob){pattern}" for pattern in patterns]
+        return self._paths(self.run("ls-files", "-zco", "--exclude-standard", "--", *specs))
+
+    def committed(self, path: Path) -> str:
+        """The file's text at HEAD; empty if it has none there."""
+        return decode(self.run("cat-file", "blob", f"HEAD:{self.relative(path)}", allowed=(0, 128)))
+
+
+def _first_line(path: Path) -> str:
+    try:
+        return read_text(path, 1 << 20).partition("\n")[0].strip()
+    except OSError:
+        return ""

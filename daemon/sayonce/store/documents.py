@@ -1,0 +1,54 @@
+"""Rule files, notes and plans in the ledger. Everything that arrives here has been redacted."""
+
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from sayonce.store import passages
+from sayonce.store.ledger import Ledger
+
+
+class Document(Struct, kw_only=True):
+    id: int = 0
+    path: str
+    checkout: str = ""
+    kind: Literal["rules", "notes", "plan"]
+    tool: str
+    project: int | None
+    title: str
+    text: str
+    time: float
+    digest: str
+
+
+def get(ledger: Ledger, path: str, checkout: str = "") -> Document | None:
+    row = ledger.row("SELECT * FROM documents WHERE checkout = ? AND path = ?", checkout, path)
+    return Document(**row) if row else None
+
+
+def by_id(ledger: Ledger, document: int) -> Document:
+    return Document(**ledger.rows("SELECT * FROM documents WHERE id = ?", document)[0])
+
+
+def rule_files(ledger: Ledger, checkout: str) -> dict[str, tuple[int, str]]:
+    """The id and digest of each rule file of a checkout, or of the user's, by path."""
+    rows = ledger.rows(
+        "SELECT path, id, digest FROM documents WHERE checkout = ? AND kind = 'rules'", checkout
+    )
+    return {path: (document, digest) for path, document, digest in rows}
+
+
+def save(ledger: Ledger, document: Document) -> int:
+    row: int = ledger.column(
+        """INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        kind = excluded.kind, project = excluded.project, title = excluded.title,
+        text = excluded.text, time = excluded.time, digest = excluded.digest RETURNING id""",
+        *structs.astuple(document)[1:],
+    )[0]
+    passages.drop(ledger, "document", row)
+    passages.add(ledger, "document", row, document.text, document.time)
+    return row
+
+
+def delete(ledger: Ledger, document: int) -> None:
+    ledger.execute("DELETE FROM documents WHERE id = ?", document)

@@ -1,0 +1,99 @@
+"""Turn text into unit vectors with a local ONNX model, if the model can be had."""
+
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sayonce_config.errors import describe
+from sayonce_config.settings import Model
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+_TOKENIZER_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
+_MAX_TOKENS = 256
+
+log = logging.getLogger(__name__)
+
+
+class Embedder:
+    def __init__(self, model: Model, cache: Path) -> None:
+        self.model = model
+        self.identity = f"{model.name} {model.file} {model.pooling}"
+        self.fault = ""
+        self._cache = cache
+        self._loading = threading.Lock()
+        self._session: Any = None
+
+    @property
+    def ready(self) -> bool:
+        return self._session is not None
+
+    def load(self, *, download: bool) -> bool:
+        """Whether the model is ready. After a failed download, `fault` says why not."""
+        if self.ready:
+            return True
+        try:
+            # Outside the lock, so that a search never waits for a download.
+            folder = self._folder(download=download)
+            with self._loading:
+                self._session = self._session or self._open(folder)
+        except Exception as error:  # the hub and onnxruntime raise many kinds; none is fatal
+            if download:
+                self.fault = f"The model {self.model.name} cannot be loaded: {describe(error)}"
+                log.warning("%s Search uses keywords alone until it can.", self.fault)
+            return False
+        self.fault = ""
+        return True
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[float32]":
+        import numpy as np
+
+        # One at a time: a batch is no faster on one thread, and int8 vectors depend on their batch.
+        return np.array(list(self._session.embed(texts, batch_size=1)), dtype=np.float32)
+
+    def _folder(self, *, download: bool) -> Path:
+        local = Path(self.model.name).expanduser()
+        if local.is_absolute():
+            return local
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        for name in (self.model.file, *_TOKENIZER_FILES):
+            file = try_to_load_from_cache(self.model.name, name, cache_dir=self._cache)
+            if not isinstance(file, str):
+                if not download:
+                    raise FileNotFoundError(name)
+                file = hf_hub_download(self.model.name, name, cache_dir=self._cache)
+        return Path(str(file)).parent
+
+    def _open(self, folder: Path) -> Any:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        name = f"sayonce {self.identity}"
+        if all(known["model"] != name for known in TextEmbedding.list_supported_models()):
+            TextEmbedding.add_custom_model(
+                name,
+                pooling=PoolingType[self.model.pooling.upper()],
+                normalization=True,
+                sources=ModelSource(hf=self.model.name),
+                dim=1,  # only a description; the index takes the size from the vectors
+                model_file=self.model.file,
+            )
+        session: Any = TextEmbedding(
+            name, cache_dir=str(self._cache), threads=1, specific_model_path=str(folder)
+        )
+        session.model.tokenizer.enable_truncation(_MAX_TOKENS)
+        return session

@@ -1,0 +1,59 @@
+"""How far each file was read, and what went wrong with it."""
+
+import sqlite3
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from sayonce.store.ledger import Ledger, lines, marks
+
+
+class FileRecord(Struct):
+    path: str
+    tool: str
+    kind: str
+    signature: str = ""
+    position: dict[str, Any] = {}
+    modified: float = 0
+    last_read: float | None = None
+    typed: bool = False
+    skipped: tuple[str, ...] = ()
+    fault: str = ""
+    attempts: int = 0
+    retry_at: float | None = None
+
+
+def _record(row: sqlite3.Row) -> FileRecord:
+    record = FileRecord(*row)
+    record.position = msgspec.json.decode(row["position"])
+    record.skipped = lines(row["skipped"])
+    return record
+
+
+def get(ledger: Ledger, path: str, tool: str) -> FileRecord | None:
+    row = ledger.row("SELECT * FROM files WHERE path = ? AND tool = ?", path, tool)
+    return _record(row) if row else None
+
+
+def save(ledger: Ledger, record: FileRecord) -> None:
+    values = msgspec.structs.asdict(record)
+    values["position"] = msgspec.json.encode(record.position).decode()
+    values["skipped"] = "\n".join(record.skipped)
+    row = list(values.values())
+    ledger.execute(f"INSERT OR REPLACE INTO files VALUES ({marks(row)})", *row)
+
+
+def signatures(ledger: Ledger) -> dict[tuple[str, str], str]:
+    return {
+        (row[0], row[1]): row[2] for row in ledger.rows("SELECT path, tool, signature FROM files")
+    }
+
+
+def forget(ledger: Ledger, path: str, tool: str) -> None:
+    """The file is gone. What was read from it stays."""
+    ledger.execute("DELETE FROM files WHERE path = ? AND tool = ?", path, tool)
+
+
+def faulty(ledger: Ledger) -> list[FileRecord]:
+    return [_record(row) for row in ledger.rows("SELECT * FROM files WHERE fault || skipped != ''")]

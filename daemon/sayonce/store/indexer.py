@@ -1,0 +1,135 @@
+"""Keep the index in step with the ledger, from which it can always be rebuilt.
+
+Passage ids only grow, so one number in the ledger says how far the text is indexed.
+"""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sayonce.store import passages
+from sayonce.store.ledger import Ledger, marks
+from sayonce.store.passages import EMBEDDED, WANTED, Passage
+from sayonce_config.errors import describe
+
+if TYPE_CHECKING:
+    from sayonce.store.index import Index
+
+_BATCH = 20_000
+# Each commit, and each row outside the keyword index, slows every search until a compaction.
+_COMMITS_TO_COMPACT = 40
+_ROWS_TO_COMPACT = 2000
+
+log = logging.getLogger(__name__)
+
+
+class Indexer:
+    """For the writer's thread. Other threads may search `opened` once it is set."""
+
+    def __init__(self, ledger: Ledger, folder: Path) -> None:
+        self._ledger = ledger
+        self._folder = folder
+        self.opened: Index | None = None
+
+    def open(self) -> "Index":
+        """Importing LanceDB takes a second, so commands that need no index never call this."""
+        if self.opened is None:
+            from sayonce.store.index import Index
+
+            try:
+                self.opened = self._checked(Index(self._folder))
+            except Exception as error:  # Lance reports damage with several kinds of error
+                log.warning("Rebuilding the index from the ledger: %s", describe(error))
+                self.discard()
+                self.opened = Index(self._folder)
+        return self.opened
+
+    def _checked(self, index: "Index") -> "Index":
+        last = int(self._ledger.get("indexed", "0"))
+        expected = self._ledger.value("SELECT count(*) FROM passages WHERE id <= ?", last)
+        if index.count_texts() > expected:  # a crash came between the index and the ledger
+            index.delete_texts_after(last)
+            self._delete_dropped(index)
+        embedded = self._ledger.value(f"SELECT count(*) FROM passages WHERE vector = {EMBEDDED}")
+        if index.count_texts() != expected or index.count_vectors() < embedded:
+            raise ValueError("it lacks passages")
+        return index
+
+    def discard(self) -> None:
+        """Delete the index. It fills again as usual."""
+        self.opened = None
+        with self._ledger.transaction():
+            self._ledger.set("indexed", 0)
+            self._ledger.execute("DELETE FROM dropped_passages")
+            self._want_all_vectors()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _want_all_vectors(self) -> None:
+        self._ledger.execute(f"UPDATE passages SET vector = {WANTED} WHERE vector = {EMBEDDED}")
+
+    def use_model(self, identity: str) -> None:
+        """Vectors of different models cannot be compared, so a change drops them all."""
+        before = self._ledger.get("model")
+        if before and before != identity:
+            self._want_all_vectors()
+            self.open().drop_vectors()
+        self._ledger.set("model", identity)
+
+    def pending(self) -> int:
+        """About how many passages keyword search cannot find yet."""
+        last = int(self._ledger.get("indexed", "0"))
+        return int(self._ledger.value("SELECT count(*) FROM passages WHERE id > ?", last))
+
+    def index_texts(self) -> bool:
+        """Index one batch. False if there was nothing to do."""
+        if not self.pending() and not self._ledger.value("SELECT 1 FROM dropped_passages"):
+            return False
+        index = self.open()
+        self._delete_dropped(index)
+        if batch := passages.after(self._ledger, int(self._ledger.get("indexed", "0")), _BATCH):
+            index.add_texts(batch)
+            with self._ledger.transaction():
+                self._ledger.set("indexed", batch[-1].id)
+                self._count_commit(len(batch))
+        return True
+
+    def _delete_dropped(self, index: "Index") -> None:
+        while ids := self._ledger.column("SELECT id FROM dropped_passages LIMIT 5000"):
+            index.delete(ids)
+            with self._ledger.transaction():
+                self._ledger.execute(
+                    f"DELETE FROM dropped_passages WHERE id IN ({marks(ids)})", *ids
+                )
+                self._count_commit(0)
+
+    def add_vectors(self, batch: Sequence[Passage], vectors: Any, model: str) -> None:
+        index = self.open()
+        ids = [passage.id for passage in batch]
+        # They were embedded on another thread; meanwhile some may have gone, or the model changed.
+        sql = f"SELECT id FROM passages WHERE vector = {WANTED} AND id IN ({marks(ids)})"
+        wanted = set(self._ledger.column(sql, *ids))
+        rows = [row for row, passage in enumerate(batch) if passage.id in wanted]
+        if not rows or model != self._ledger.get("model"):
+            return
+        index.add_vectors([batch[row] for row in rows], vectors[rows])
+        with self._ledger.transaction():
+            self._ledger.execute(
+                f"UPDATE passages SET vector = {EMBEDDED} WHERE id IN ({marks(ids)})", *ids
+            )
+            self._count_commit(0)
+
+    def _count_commit(self, rows: int) -> None:
+        self._ledger.set("loose_commits", int(self._ledger.get("loose_commits", "0")) + 1)
+        self._ledger.set("loose_rows", int(self._ledger.get("loose_rows", "0")) + rows)
+
+    def compact_if_due(self) -> None:
+        if (
+            int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
+            or int(self._ledger.get("loose_rows", "0")) >= _ROWS_TO_COMPACT
+        ):
+            self.open().compact()
+            with self._ledger.transaction():
+                self._ledger.set("loose_commits", 0)
+                self._ledger.set("loose_rows", 0)

@@ -1,0 +1,129 @@
+"""The ledger: one SQLite file that holds everything sayonce knows.
+
+The thread that opens it is the only one that may write. Other threads get read-only
+connections of their own, and see each transaction whole or not at all.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sayonce.store.migrations import MIGRATIONS
+from sayonce_config.errors import SayonceError
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._writer = threading.get_ident()
+        self._local = threading.local()
+        self._connections: list[sqlite3.Connection] = []
+        if not path.exists():
+            path.touch(mode=0o600)
+        try:
+            self._migrate()
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise SayonceError(f"The ledger {path} cannot be opened: {error}.") from None
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+            self._connections.append(connection)
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute(f"PRAGMA query_only = {threading.get_ident() != self._writer}")
+            self._local.connection = connection
+        return connection
+
+    def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self.connection.execute(sql, values)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        return self.execute(sql, *values).fetchall()
+
+    def row(self, sql: str, *values: object) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = self.execute(sql, *values).fetchone()
+        return row
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *values)]
+
+    def mapping(self, sql: str, *values: object) -> dict[Any, Any]:
+        return {row[0]: row[1] for row in self.execute(sql, *values)}
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Inside another transaction it is part of that one."""
+        if self.connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        except BaseException:
+            self.connection.rollback()
+            raise
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A transaction that is always rolled back, for a dry run."""
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
+    def get(self, key: str, default: str = "") -> str:
+        return str(self.value("SELECT value FROM meta WHERE key = ?", key) or default)
+
+    def set(self, key: str, value: object) -> None:
+        if self.get(key) != str(value):
+            self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, str(value))
+
+    def scrub(self) -> None:
+        """Leave no trace of replaced or deleted text in the file or its log."""
+        self.execute("VACUUM")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+
+    def _migrate(self) -> None:
+        version = self.value("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            self.close()
+            raise SayonceError(
+                f"The ledger {self.path} was written by a newer sayonce, and was left untouched.",
+                "Upgrade sayonce to open it.",
+            )
+        self.execute("PRAGMA journal_mode = WAL")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            self.connection.executescript(
+                f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT"
+            )
+
+
+def marks(values: Sequence[object]) -> str:
+    """The placeholders for `IN (...)` or `VALUES (...)`."""
+    return ", ".join("?" * len(values))
+
+
+def lines(joined: str) -> tuple[str, ...]:
+    """The values of a column that holds one to a line."""
+    return tuple(joined.split("\n")) if joined else ()

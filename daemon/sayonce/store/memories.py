@@ -1,0 +1,193 @@
+"""Memories, their evidence and their history in the ledger."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from sayonce.curate.language.statement import Kind
+from sayonce.store import passages
+from sayonce.store.ledger import Ledger, lines, marks
+from sayonce.store.projects import mark_unpublished
+from sayonce_config.errors import NotFoundError, SayonceError
+
+State = Literal["candidate", "active", "superseded", "expired", "stale", "rejected"]
+Origin = Literal[
+    "user",  # `remember`, a line added to one of our files, or approved in the inbox
+    "typed",  # typed to an assistant
+    "file",  # a rule file that a person keeps
+    "team",  # a committed block
+    "notes",  # an assistant's own notes
+    "assistant",  # an assistant's save that no typed words confirm
+]
+
+
+class Memory(Struct, frozen=True, kw_only=True):
+    id: str = ""
+    project: int | None  # None: global
+    globs: tuple[str, ...] = ()
+    text: str
+    gist: str
+    kind: Kind
+    state: State
+    origin: Origin
+    score: float = 1.0  # how surely it is a standing instruction
+    pinned: bool = False
+    created: float
+    confirmed: float
+    expires: float | None = None
+    replaced_by: str | None = None
+
+
+class Evidence(Struct, frozen=True):
+    quote: str
+    tool: str
+    session: str
+    time: float
+    path: str = ""
+    turn: int | None = None
+    scripted: bool = False
+
+
+class Change(Struct, frozen=True):
+    time: float
+    change: str
+    text: str
+    state: State
+
+
+def memory_from(row: sqlite3.Row) -> Memory:
+    fields = {name: row[name] for name in Memory.__struct_fields__}
+    fields.update(globs=lines(row["globs"]), pinned=bool(row["pinned"]))
+    return Memory(**fields)
+
+
+def _scope(project: int | None, globs: Sequence[str]) -> str:
+    return " ".join([str(project or 0), *sorted(globs)])
+
+
+def get(ledger: Ledger, memory: str) -> Memory | None:
+    row = ledger.row("SELECT * FROM memories WHERE id = ?", memory)
+    return memory_from(row) if row else None
+
+
+def named(ledger: Ledger, name: str) -> Memory:
+    """The memory with this id, or with the only id that starts so."""
+    rows = ledger.rows(
+        "SELECT * FROM memories WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2", name
+    )
+    if not rows or not name:
+        raise NotFoundError(
+            f"There is no memory `{name}`.", "`sayonce list --state any` has the ids."
+        )
+    if len(rows) > 1 and rows[0]["id"] != name:
+        raise SayonceError(f"Several memories start with `{name}`.", "Give more of the id.")
+    return memory_from(rows[0])
+
+
+def with_wording(
+    ledger: Ledger, project: int | None, globs: Sequence[str], key: str
+) -> Memory | None:
+    row = ledger.row(
+        "SELECT memories.* FROM wordings JOIN memories ON id = memory WHERE scope = ? AND key = ?",
+        _scope(project, globs),
+        key,
+    )
+    return memory_from(row) if row else None
+
+
+def of_project(ledger: Ledger, project: int | None, state: State | None = None) -> list[Memory]:
+    """A project's own memories, or with None the global ones."""
+    rows = ledger.rows(
+        "SELECT * FROM memories WHERE project IS ?1 AND (?2 IS NULL OR state = ?2)", project, state
+    )
+    return [memory_from(row) for row in rows]
+
+
+def everywhere(ledger: Ledger, state: State | None = None) -> list[Memory]:
+    rows = ledger.rows("SELECT * FROM memories WHERE ?1 IS NULL OR state = ?1", state)
+    return [memory_from(row) for row in rows]
+
+
+def save(ledger: Ledger, memory: Memory, key: str | None, change: str, now: float) -> Memory:
+    """The one way a memory is added or changed, so that history, index and files all follow.
+
+    `key` is that of a new wording. An empty `change` is left out of the history.
+    """
+    before = get(ledger, memory.id)
+    if before == memory:
+        return memory
+    if not memory.id:
+        memory = structs.replace(memory, id=_new_id(ledger, memory))
+    values = structs.asdict(memory) | {"globs": "\n".join(memory.globs)}
+    row = list(values.values())
+    updates = ", ".join(f"{name} = excluded.{name}" for name in list(values)[1:])
+    with ledger.transaction():
+        ledger.execute(
+            f"INSERT INTO memories ({', '.join(values)}) VALUES ({marks(row)})"
+            f" ON CONFLICT DO UPDATE SET {updates}",
+            *row,
+        )
+        if key:
+            add_wording(ledger, memory, key)
+        if change:
+            ledger.execute(
+                "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)",
+                *(memory.id, now, change, memory.text, memory.state),
+            )
+        if not before or (before.text, before.project) != (memory.text, memory.project):
+            passages.drop(ledger, "memory", memory.id)
+            passages.add(ledger, "memory", memory.id, memory.text, memory.confirmed)
+        for version in (before, memory):
+            if version and version.state == "active":
+                mark_unpublished(ledger, version.project)
+    return memory
+
+
+def add_wording(ledger: Ledger, memory: Memory, key: str) -> None:
+    scope = _scope(memory.project, memory.globs)
+    ledger.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?, ?)", scope, key, memory.id)
+
+
+def _new_id(ledger: Ledger, memory: Memory) -> str:
+    name = f"{_scope(memory.project, memory.globs)} {memory.text} {memory.created}"
+    while True:
+        name = hashlib.blake2b(name.encode(), digest_size=5).hexdigest()
+        if not get(ledger, name):
+            return name
+
+
+def add_evidence(ledger: Ledger, memory: str, evidence: Evidence) -> bool:
+    """False if it is there already: the same words in the same session or file count once."""
+    known = ledger.value(
+        "SELECT 1 FROM evidence WHERE memory = ? AND session = ? AND path = ? AND quote = ?",
+        *(memory, evidence.session, evidence.path, evidence.quote),
+    )
+    if not known:
+        ledger.execute(
+            "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            memory,
+            *structs.astuple(evidence),
+        )
+    return not known
+
+
+def evidence_of(ledger: Ledger, memory: str) -> list[Evidence]:
+    rows = ledger.rows("SELECT * FROM evidence WHERE memory = ? ORDER BY time", memory)
+    return [Evidence(*row[1:]) for row in rows]
+
+
+def repeats(ledger: Ledger, project: int | None) -> dict[str, int]:
+    """In how many sessions a person said each of the project's memories."""
+    return ledger.mapping(
+        "SELECT memory, count(DISTINCT session) FROM evidence JOIN memories ON id = memory"
+        " WHERE project IS ? AND session != '' AND NOT scripted GROUP BY memory",
+        project,
+    )
+
+
+def history_of(ledger: Ledger, memory: str) -> list[Change]:
+    rows = ledger.rows("SELECT * FROM history WHERE memory = ? ORDER BY id", memory)
+    return [Change(*row[2:]) for row in rows]

@@ -1,0 +1,100 @@
+"""Passages: the stretches of text that the index holds, each small enough to embed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from sayonce.store.ledger import Ledger, marks
+
+# About the 256 tokens at which the model cuts its input.
+_LONGEST = 1000
+_BREAKS = ("\n#", "\n\n", "\n", ". ", "。", " ")
+
+WANTED, EMBEDDED, KEYWORDS_ONLY = 0, 1, 2
+# In the index's `project` column: for every project, and for a project that is not known.
+GLOBAL, NO_PROJECT = 0, -1
+
+
+class Passage(Struct):
+    id: int
+    text: str
+    kind: str  # turn, memory, rules, notes or plan
+    project: int
+    tool: str
+    time: float
+    role: str
+    session: int | None
+    turn: int | None
+    document: int | None
+    memory: str | None
+
+
+def spans(text: str) -> Iterator[tuple[int, int]]:
+    """The start and length of each passage, cut at the best break near the limit."""
+    start = 0
+    while len(text) - start > _LONGEST:
+        breaks = (text.rfind(mark, start + _LONGEST // 2, start + _LONGEST) for mark in _BREAKS)
+        end = next((place + 1 for place in breaks if place > 0), start + _LONGEST)
+        yield start, end - start
+        start = end
+    if text[start:].strip():
+        yield start, len(text) - start
+
+
+def add(
+    ledger: Ledger,
+    owner: Literal["turn", "document", "memory"],
+    key: int | str,
+    text: str,
+    time: float,
+    *,
+    embed: bool = True,
+) -> None:
+    vector = WANTED if embed else KEYWORDS_ONLY
+    ledger.execute_many(
+        f"INSERT INTO passages ({owner}, start, length, time, vector) VALUES (?, ?, ?, ?, ?)",
+        [(key, start, length, time, vector) for start, length in spans(text)],
+    )
+
+
+def drop(ledger: Ledger, owner: Literal["turn", "document", "memory"], key: int | str) -> None:
+    ledger.execute(f"DELETE FROM passages WHERE {owner} = ?", key)
+
+
+_SELECT = f"""
+SELECT p.id,
+    substr(coalesce(t.text, d.text, m.text), p.start + 1, p.length),
+    CASE WHEN p.turn THEN 'turn' WHEN p.document THEN d.kind ELSE 'memory' END,
+    coalesce(s.project, d.project, m.project,
+        CASE WHEN p.memory IS NOT NULL OR d.kind = 'rules' THEN {GLOBAL} ELSE {NO_PROJECT} END),
+    coalesce(s.tool, d.tool, (SELECT tool FROM evidence WHERE memory = p.memory LIMIT 1), ''),
+    p.time, coalesce(t.role, ''), t.session, p.turn, p.document, p.memory
+FROM passages p
+LEFT JOIN turns t ON t.id = p.turn
+LEFT JOIN sessions s ON s.id = t.session
+LEFT JOIN documents d ON d.id = p.document
+LEFT JOIN memories m ON m.id = p.memory
+"""
+
+
+def _select(ledger: Ledger, condition: str, *values: object) -> list[Passage]:
+    return [Passage(*row) for row in ledger.execute(f"{_SELECT} WHERE {condition}", *values)]
+
+
+def by_ids(ledger: Ledger, ids: Sequence[int]) -> list[Passage]:
+    return _select(ledger, f"p.id IN ({marks(ids)})", *ids)
+
+
+def after(ledger: Ledger, last: int, limit: int) -> list[Passage]:
+    return _select(ledger, "p.id > ? ORDER BY p.id LIMIT ?", last, limit)
+
+
+def to_embed(ledger: Ledger, limit: int) -> list[Passage]:
+    """Memories first, then the newest."""
+    order = "p.memory IS NOT NULL DESC, p.time DESC"
+    return _select(ledger, f"p.vector = {WANTED} ORDER BY {order} LIMIT ?", limit)
+
+
+def count_to_embed(ledger: Ledger) -> int:
+    return int(ledger.value(f"SELECT count(*) FROM passages WHERE vector = {WANTED}"))

@@ -1,0 +1,200 @@
+"""Conversations in the ledger. Everything that arrives here has been redacted."""
+
+import hashlib
+import sqlite3
+
+from msgspec import Struct
+
+from sayonce.store import passages
+from sayonce.store.ledger import Ledger, lines
+from sayonce_adapters.records import Action, Role, Session, Turn
+from sayonce_config.errors import NotFoundError, SayonceError
+
+
+class StoredSession(Struct):
+    id: int
+    tool: str
+    name: str
+    project: int | None
+    folder: str
+    branch: str
+    title: str
+    started: float
+    updated: float
+    mirror: bool
+
+
+class StoredTurn(Struct):
+    id: int
+    session: int
+    role: Role
+    action: Action
+    text: str
+    time: float
+    paths: tuple[str, ...]
+    scripted: bool
+    borrowed: bool
+
+
+def turn_from(row: sqlite3.Row) -> StoredTurn:
+    return StoredTurn(
+        row["id"],
+        row["session"],
+        row["role"],
+        row["action"],
+        row["text"],
+        row["time"],
+        lines(row["paths"]),
+        bool(row["scripted"]),
+        bool(row["borrowed"]),
+    )
+
+
+def get(ledger: Ledger, tool: str, name: str) -> StoredSession | None:
+    row = ledger.row("SELECT * FROM sessions WHERE name = ? AND tool = ?", name, tool)
+    return StoredSession(*row) if row else None
+
+
+def by_id(ledger: Ledger, session: int) -> StoredSession:
+    return StoredSession(*ledger.rows("SELECT * FROM sessions WHERE id = ?", session)[0])
+
+
+def named(ledger: Ledger, name: str) -> StoredSession:
+    """The session with this id, or with the only id that starts so."""
+    found = ledger.rows("SELECT * FROM sessions WHERE name = ? ORDER BY mirror", name)[:1]
+    found = found or ledger.rows(
+        "SELECT * FROM sessions WHERE name > ?1 AND name < ?1 || char(1114111) LIMIT 2", name
+    )
+    if not found:
+        raise NotFoundError(
+            f"There is no session `{name}`.", "`sayonce sessions --all` lists them."
+        )
+    if len(found) > 1:
+        raise SayonceError(f"Several sessions start with `{name}`.", "Give more of the id.")
+    return StoredSession(*found[0])
+
+
+def recent(ledger: Ledger, project: int | None, limit: int, offset: int = 0) -> list[StoredSession]:
+    """The project's sessions, or with None all, the latest first."""
+    rows = ledger.rows(
+        "SELECT * FROM sessions WHERE (?1 IS NULL OR project = ?1)"
+        " AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)"
+        " ORDER BY updated DESC, id LIMIT ?2 OFFSET ?3",
+        project,
+        limit,
+        offset,
+    )
+    return [StoredSession(*row) for row in rows]
+
+
+def turns(ledger: Ledger, session: int) -> list[StoredTurn]:
+    rows = ledger.rows("SELECT * FROM turns WHERE session = ? ORDER BY id", session)
+    found = [turn_from(row) for row in rows]
+    if any(turn.role == "subagent" for turn in found):
+        # Subagents write files of their own, which are read in no particular order.
+        found.sort(key=lambda turn: turn.time)
+    return found
+
+
+def store(ledger: Ledger, tool: str, session: Session, project: int | None, time: float) -> int:
+    """Merge what was read into its session, and return how many turns are new.
+
+    `time` stands in where the transcript has none.
+    """
+    known = get(ledger, tool, session.id)
+    if known and session.mirror and not known.mirror:
+        return 0
+    if known and known.mirror and not session.mirror:
+        if not session.turns:
+            return 0
+        ledger.execute("DELETE FROM turns WHERE session = ?", known.id)
+    times = [turn.time for turn in session.turns if turn.time]
+    started = session.started or min(times, default=time)
+    ledger.execute(
+        """INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        project = coalesce(project, excluded.project),
+        folder = iif(folder = '', excluded.folder, folder),
+        branch = iif(excluded.branch = '', branch, excluded.branch),
+        title = iif(excluded.title = '', title, excluded.title),
+        started = min(started, excluded.started), mirror = excluded.mirror""",
+        *(tool, session.id, project, session.folder, session.branch, session.title),
+        *(started, started, session.mirror),
+    )
+    stored = get(ledger, tool, session.id)
+    assert stored
+    if known and known.project is None and project is not None:
+        _file_under_project(ledger, stored.id)
+    # Without a time, a turn is dated by its neighbour; in a session read before, by the file.
+    clock = started if times or not known else max(time, started)
+    added, latest = 0, stored.updated
+    for turn in session.turns:
+        clock = turn.time or clock
+        if _store_turn(ledger, stored, turn, clock, borrowed=session.foreign):
+            added, latest = added + 1, max(latest, clock)
+    first = next((turn.text for turn in session.turns if turn.role == "human"), "")
+    title = stored.title or " ".join(first[:400].split())[:80]
+    ledger.execute(
+        "UPDATE sessions SET updated = ?, title = ? WHERE id = ?", latest, title, stored.id
+    )
+    return added
+
+
+def _store_turn(
+    ledger: Ledger, stored: StoredSession, turn: Turn, time: float, *, borrowed: bool
+) -> bool:
+    session, paths = stored.id, "\n".join(turn.paths)
+    known = ledger.row(
+        "SELECT id, text, paths, copy, time FROM turns WHERE session = ? AND key = ?",
+        session,
+        turn.key,
+    )
+    if known:
+        if (known["text"], known["paths"]) != (turn.text, paths):
+            ledger.execute(
+                "UPDATE turns SET text = ?, paths = ?, action = ?,"
+                " uncurated = role = 'human' AND NOT copy WHERE id = ?",
+                *(turn.text, paths, turn.action, known["id"]),
+            )
+            passages.drop(ledger, "turn", known["id"])
+            if not known["copy"]:
+                add_passages(ledger, known["id"], turn, known["time"])
+        return False
+    fingerprint = _fingerprint(turn, stored.project)
+    copy = fingerprint is not None and bool(
+        ledger.value(
+            "SELECT 1 FROM turns WHERE fingerprint = ? AND session != ?", fingerprint, session
+        )
+    )
+    row = ledger.execute(
+        "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(session, turn.key, turn.role, turn.action, turn.text, time, paths, turn.scripted),
+        *(borrowed, fingerprint, copy, turn.role == "human" and not copy),
+    ).lastrowid
+    assert row
+    if not copy:
+        add_passages(ledger, row, turn, time)
+    return True
+
+
+def _fingerprint(turn: Turn, project: int | None) -> int | None:
+    if not (turn.identity or turn.time):
+        return None
+    content = f"{project} {turn.role} {turn.identity or turn.time} {turn.text}"
+    return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)
+
+
+def add_passages(ledger: Ledger, row: int, turn: Turn | StoredTurn, time: float) -> None:
+    if turn.role != "tool":
+        passages.add(ledger, "turn", row, turn.text, time)
+    elif turn.action in ("command", "error", "edit"):
+        passages.add(ledger, "turn", row, turn.text, time, embed=False)
+
+
+def _file_under_project(ledger: Ledger, session: int) -> None:
+    """The index and curation saw these turns without a project, so both must see them again."""
+    for row in ledger.rows("SELECT * FROM turns WHERE session = ? AND NOT copy", session):
+        passages.drop(ledger, "turn", row["id"])
+        add_passages(ledger, row["id"], turn_from(row), row["time"])
+    ledger.execute(
+        "UPDATE turns SET uncurated = 1 WHERE session = ? AND role = 'human' AND NOT copy", session
+    )

@@ -1,0 +1,56 @@
+"""Where memories stand in rule files and notes at present."""
+
+from msgspec import Struct
+
+from sayonce.store.ledger import Ledger
+
+
+class Statement(Struct, frozen=True):
+    memory: str
+    line: int
+    gist: str
+    origin: str
+    path: str
+    checkout: str  # empty for notes and for the user's own files
+    tool: str
+    globs: str  # its memory's, one to a line
+
+
+_SELECT = (
+    "SELECT memory, line, s.gist, s.origin, path, checkout, tool, globs FROM statements s"
+    " JOIN documents d ON d.id = document JOIN memories m ON m.id = memory"
+)
+
+
+def of_memory(ledger: Ledger, memory: str) -> list[Statement]:
+    return [Statement(*row) for row in ledger.rows(f"{_SELECT} WHERE memory = ?", memory)]
+
+
+def of_document(ledger: Ledger, document: int) -> list[Statement]:
+    return [Statement(*row) for row in ledger.rows(f"{_SELECT} WHERE document = ?", document)]
+
+
+def in_force(ledger: Ledger, project: int | None, checkout: str) -> list[Statement]:
+    """Those of a checkout's rule files, its project's notes and the user's rule files."""
+    rows = ledger.rows(
+        f"{_SELECT} WHERE checkout IN ('', ?) AND (d.project IS ? OR d.project IS NULL)"
+        " ORDER BY path, line",
+        checkout,
+        project,
+    )
+    return [Statement(*row) for row in rows]
+
+
+def clear(ledger: Ledger, document: int) -> None:
+    ledger.execute("DELETE FROM statements WHERE document = ?", document)
+
+
+def add(ledger: Ledger, document: int, memory: str, line: int, gist: str, origin: str) -> None:
+    ledger.execute(
+        "INSERT OR IGNORE INTO statements VALUES (?, ?, ?, ?, ?)",
+        document,
+        memory,
+        line,
+        gist,
+        origin,
+    )
