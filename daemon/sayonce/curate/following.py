@@ -1,0 +1,89 @@
+"""Keep the memories that come from a file in step with that file."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from sayonce.context import Context
+from sayonce.curate.keys import key_of
+from sayonce.curate.learning import FROM_FILES, Claim, learn
+from sayonce.store import memories, projects, statements
+from sayonce.store.documents import Document
+from sayonce.store.memories import Evidence, Memory, Origin
+from sayonce_adapters.rules.rule import Rule
+
+# A shorter statement means little without its heading.
+_WORDS_TO_STAND_ALONE = 4
+DESCRIPTION_SCORE = 0.4
+
+
+class Line(NamedTuple):
+    rule: Rule
+    origin: Origin
+    globs: tuple[str, ...] = ()
+
+
+def follow(context: Context, document: Document, lines: list[Line]) -> None:
+    """The document now says these lines, and no others."""
+    ledger = context.ledger
+    with ledger.transaction():
+        before = {each.memory for each in statements.of_document(ledger, document.id)}
+        statements.clear(ledger, document.id)
+        for line in lines:
+            key = key_of(line.rule.text)
+            memory = memories.with_wording(ledger, document.project, line.globs, key)
+            if memory is None or memory.id not in before:
+                memory = learn(context, _claim(context, document, line))
+            gist = memory.gist if key_of(memory.text) == key else key
+            statements.add(ledger, document.id, memory.id, line.rule.line, gist, line.origin)
+        after = {each.memory for each in statements.of_document(ledger, document.id)}
+        for gone in before - after:
+            if memory := memories.get(ledger, gone):
+                _retire_if_unstated(context, memory, document)
+        if before or after:  # which tools load a memory already has changed
+            projects.mark_unpublished(ledger, document.project)
+
+
+def _claim(context: Context, document: Document, line: Line) -> Claim:
+    rule = line.rule
+    alone = len(rule.body.split()) >= _WORDS_TO_STAND_ALONE
+    return Claim(
+        text=rule.text,
+        gist=key_of(rule.body if alone else rule.text),
+        project=document.project,
+        globs=line.globs,
+        origin=line.origin,
+        sure=line.origin != "notes" or context.settings.memory.assistant_notes == "publish",
+        score=1.0 if rule.instruction else DESCRIPTION_SCORE,
+        evidence=Evidence(rule.body, document.tool, "", document.time, document.path),
+        how=f"read from {Path(document.path).name}",
+    )
+
+
+def _retire_if_unstated(context: Context, memory: Memory, document: Document) -> None:
+    if memory.origin not in FROM_FILES or memory.state not in ("active", "candidate", "stale"):
+        return
+    if all(
+        each.origin != memory.origin for each in statements.of_memory(context.ledger, memory.id)
+    ):
+        retired = structs.replace(memory, state="superseded", replaced_by=None)
+        change = f"no longer in {Path(document.path).name}"
+        memories.save(context.ledger, retired, None, change, context.clock())
+
+
+def apply_notes_setting(context: Context) -> None:
+    """A change of `memory.assistant_notes` covers the notes that were read before it, too."""
+    ledger, setting = context.ledger, context.settings.memory.assistant_notes
+    if ledger.get("assistant_notes") == setting:
+        return
+    with ledger.transaction():
+        for memory in memories.everywhere(
+            ledger, "candidate" if setting == "publish" else "active"
+        ):
+            if memory.origin == "notes":
+                moved = structs.replace(
+                    memory, state="active" if setting == "publish" else "candidate"
+                )
+                memories.save(ledger, moved, None, "the setting for notes changed", context.clock())
+        ledger.set("assistant_notes", setting)

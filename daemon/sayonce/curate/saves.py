@@ -1,0 +1,139 @@
+"""What an assistant saves counts only as far as the user's typed words bear it out.
+
+Assistants have shells and editors too, so a `remember` or a change to one of our files that a
+transcript shows an assistant making is such a save. This guards against mistakes, not malice.
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from msgspec import structs
+
+from sayonce.context import DAY, Context
+from sayonce.curate.keys import key_of
+from sayonce.curate.language.wording import quoted_statement
+from sayonce.curate.learning import Claim, learn
+from sayonce.curate.said import Said, learn_statement
+from sayonce.store import memories, sessions
+from sayonce.store.memories import Evidence, Memory
+from sayonce.store.sessions import StoredTurn
+
+# Evidence from outside any transcript names one of these as its tool.
+COMMAND, HAND_EDIT, ASSISTANT = "remember", "edit", "assistant"
+
+# A call is logged before it runs, and may wait minutes for the user's permission.
+_BEFORE, _AFTER = 300, 30
+_TRANSCRIPTS_MAY_LAG = 7 * DAY
+_WRITES = re.compile(r">(?!&|\s*/dev/null)|\b(?:tee|sed\s+-\S*i|perl|python3?|node|mv|cp|patch)\b")
+
+
+def save(context: Context, project: int, text: str, quote: str) -> Memory:
+    """The quote becomes active if the user typed it; any other wording waits in the inbox."""
+    with context.ledger.transaction():
+        found = (verify(context, said, quote) for said in _turns_with(context, project, quote))
+        verified = next(filter(None, found), None)
+        if verified and key_of(text) in (key_of(verified.text), key_of(quote)):
+            return verified
+        claim = Claim(
+            text=text,
+            project=project,
+            origin="assistant",
+            evidence=Evidence(quote, ASSISTANT, "", context.clock()),
+            how="saved by an assistant",
+            sure=False,
+            score=0.6,
+        )
+        candidate = learn(context, claim)
+        return verified or candidate
+
+
+def verify(context: Context, said: Said, quote: str) -> Memory | None:
+    statement = (
+        None if said.turn.borrowed else quoted_statement(quote, said.turn.text, said.exchange)
+    )
+    return learn_statement(context, said, statement) if statement else None
+
+
+def _turns_with(context: Context, project: int, quote: str) -> list[Said]:
+    longest = max(re.findall(r"[a-z0-9]+", quote.lower()), key=len, default="")
+    rows = context.ledger.rows(
+        "SELECT turns.* FROM sessions JOIN turns ON session = sessions.id WHERE project = ?"
+        " AND role = 'human' AND NOT copy AND instr(lower(text), ?) ORDER BY time DESC LIMIT 300",
+        project,
+        longest,
+    )
+    turns = map(sessions.turn_from, rows) if quote.strip() else ()
+    return [Said(sessions.by_id(context.ledger, turn.session), turn) for turn in turns]
+
+
+def unverified(context: Context) -> dict[int | None, list[str]]:
+    """The quotes of recent saves, by project: their turn may not have been written yet."""
+    quotes = defaultdict(list)
+    for project, quote in context.ledger.rows(
+        "SELECT project, quote FROM memories JOIN evidence ON memory = id"
+        " WHERE state = 'candidate' AND tool = ? AND time > ? AND quote != ''",
+        ASSISTANT,
+        context.clock() - _TRANSCRIPTS_MAY_LAG,
+    ):
+        quotes[project].append(quote)
+    return quotes
+
+
+def _actions_around(context: Context, time: float) -> list[StoredTurn]:
+    rows = context.ledger.rows(
+        "SELECT * FROM turns WHERE action IN ('edit', 'command') AND time BETWEEN ? AND ?",
+        time - _BEFORE,
+        time + _AFTER,
+    )
+    return [sessions.turn_from(row) for row in rows]
+
+
+def assistant_ran_remember(context: Context, text: str, time: float) -> bool:
+    start = _letters(text)[:60]
+    return any(
+        "sayonce" in turn.text and "remember" in turn.text and start in _letters(turn.text)
+        for turn in _actions_around(context, time)
+    )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def assistant_changed(context: Context, path: Path, time: float) -> bool:
+    for turn in _actions_around(context, time):
+        names = turn.paths
+        if turn.action == "command":
+            words = re.findall(r"[^\s'\"<>|;&()]+", turn.text) if _WRITES.search(turn.text) else []
+            names = tuple(words)
+        for name in (name for name in names if name.endswith(path.name)):
+            folder = sessions.by_id(context.ledger, turn.session).folder
+            if (
+                Path(folder) / (context.host.expand(name) if name[0] == "~" else name)
+            ).resolve() == path:
+                return True
+    return False
+
+
+def recheck(context: Context) -> None:
+    """Move to the inbox what passed for the user's until its transcript arrived."""
+    ledger = context.ledger
+    rows = ledger.rows(
+        "SELECT memories.*, tool, path, time FROM memories JOIN evidence ON memory = memories.id"
+        " WHERE origin = 'user' AND state = 'active' AND created > ?"
+        " AND (SELECT count(*) FROM history WHERE history.memory = memories.id) = 1"
+        " GROUP BY memories.id HAVING count(*) = 1",
+        context.clock() - _TRANSCRIPTS_MAY_LAG,
+    )
+    for row in rows:
+        if (
+            row["tool"] == COMMAND and assistant_ran_remember(context, row["text"], row["time"])
+        ) or (
+            row["tool"] == HAND_EDIT and assistant_changed(context, Path(row["path"]), row["time"])
+        ):
+            saved = structs.replace(
+                memories.memory_from(row), state="candidate", origin="assistant"
+            )
+            change = "a transcript shows that an assistant saved it"
+            memories.save(ledger, saved, None, change, context.clock())

@@ -1,0 +1,29 @@
+"""Learn from the turns that people typed."""
+
+from sayonce.context import Context
+from sayonce.curate import saves
+from sayonce.curate.language.markers import marked_statements
+from sayonce.curate.said import Said, learn_statement
+from sayonce.store import sessions
+
+_BATCH = 2000
+
+
+def curate_turns(context: Context) -> bool:
+    """Curate one batch of new turns, in the order they were said. False if there were none."""
+    ledger = context.ledger
+    rows = ledger.rows("SELECT * FROM turns WHERE uncurated ORDER BY time LIMIT ?", _BATCH)
+    if not rows:
+        return False
+    waiting = saves.unverified(context)
+    with ledger.transaction():
+        for turn in map(sessions.turn_from, rows):
+            said = Said(sessions.by_id(ledger, turn.session), turn)
+            for statement in marked_statements(turn.text, said.exchange):
+                learn_statement(context, said, statement)
+            for quote in waiting.get(said.session.project, ()):
+                saves.verify(context, said, quote)
+        ledger.execute_many(
+            "UPDATE turns SET uncurated = 0 WHERE id = ?", [row[:1] for row in rows]
+        )
+    return True

@@ -1,0 +1,125 @@
+"""The files that wait to be read. What has just changed goes before what was found by a scan."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from sayonce.context import Context
+from sayonce.ingest import patterns, reading
+from sayonce.ingest.reading import Found, Progress
+from sayonce.store import files
+from sayonce.store.projects import Checkout
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.declarations import Source
+
+_Key = tuple[str, str]
+
+
+class Backlog:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.sources: list[tuple[Adapter, Source, Path | None]] = []
+        self._fresh: dict[_Key, Found] = {}
+        self._old: dict[_Key, Found] = {}
+        self._open: dict[_Key, Iterator[Progress]] = {}
+        self.files_read = 0
+        self.turns_read = 0
+
+    def __len__(self) -> int:
+        return len(self._fresh) + len(self._old)
+
+    @property
+    def urgent(self) -> bool:
+        return bool(self._fresh)
+
+    def declare(self, checkouts: list[Checkout]) -> None:
+        roots = [None, *(checkout.path for checkout in checkouts)]
+        self.sources = [
+            (adapter, source, root)
+            for root in roots
+            for adapter in self._context.adapters
+            for source in adapter.sources(root)
+        ]
+
+    def scan(self, under: Path | None = None) -> None:
+        """Queue every file that changed since it was read: all, or those under one folder."""
+        known = files.signatures(self._context.ledger)
+        seen: set[_Key] = set()
+        changed = []
+        for adapter, source, root in self.sources:
+            start = patterns.fixed_part(source.folder, source.pattern)[0]
+            if under and not (start.is_relative_to(under) or under.is_relative_to(start)):
+                continue
+            for path in patterns.find(source.folder, source.pattern):
+                found = Found(path, adapter, source, root)
+                if found.key not in seen and _may_read(found):
+                    seen.add(found.key)
+                    signature = patterns.signature(path)
+                    if signature and signature != known.get(found.key):
+                        changed.append((int(signature.split()[2]), found))
+        for modified, found in sorted(changed, key=lambda pair: -pair[0]):
+            if under and time.time_ns() - modified < 60e9 and len(changed) < 20:
+                self._put_first(found)
+            elif found.key not in self._fresh:
+                self._old[found.key] = found
+        for name, tool in () if under else known.keys() - seen:
+            if not Path(name).exists():
+                reading.vanished(self._context, name, tool)
+
+    def notice(self, path: Path) -> None:
+        """Queue a file that changed, if some adapter reads it."""
+        path = path.with_name(path.name.removesuffix("-wal")) if path.name[1:] else path
+        for found in self._readers(path):
+            record = files.get(self._context.ledger, *found.key)
+            if patterns.signature(path) != (record.signature if record else ""):
+                self._put_first(found)
+
+    def _put_first(self, found: Found) -> None:
+        self._old.pop(found.key, None)
+        self._fresh[found.key] = found
+
+    def _readers(self, path: Path) -> list[Found]:
+        readers = (
+            Found(path, adapter, source, root)
+            for adapter, source, root in reversed(self.sources)
+            if patterns.matches(source.folder, source.pattern, path)
+        )
+        return list({found.key: found for found in readers if _may_read(found)}.values())
+
+    def retry(self, *, now: float | None) -> float | None:
+        """Queue the failed files whose wait is over (with None, all). Gives the next such time."""
+        waiting = []
+        for record in files.faulty(self._context.ledger):
+            if record.retry_at and now and record.retry_at > now:
+                waiting.append(record.retry_at)
+            elif record.retry_at:
+                readers = self._readers(Path(record.path))
+                self._old |= {each.key: each for each in readers if each.key not in self._fresh}
+        return min(waiting, default=None)
+
+    def read_for(self, seconds: float, *, urgent_only: bool = False) -> None:
+        deadline = time.monotonic() + seconds
+        while queue := self._fresh if self._fresh or urgent_only else self._old:
+            key, found = next(iter(queue.items()))
+            reader = self._open.pop(key, None) or reading.read(self._context, found)
+            progress = next(reader, None)
+            if progress is None:
+                del queue[key]
+                self.files_read += 1
+                self.notice(found.path)  # it may have grown while it was read
+            else:
+                self._open[key] = reader
+                self.turns_read += progress.turns
+                if queue is self._fresh:  # in turns, so that a huge file holds up no other
+                    queue[key] = queue.pop(key)
+            if time.monotonic() > deadline:
+                return
+
+    def close(self) -> None:
+        self._open.clear()
+
+
+def _may_read(found: Found) -> bool:
+    """A link in a project must not lead us out of it."""
+    root = found.checkout
+    return not (root and found.path.is_relative_to(root)) or patterns.inside(found.path, root)

@@ -1,0 +1,188 @@
+"""Read one transcript, plan or notes file into the ledger."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from sayonce.context import Context
+from sayonce.curate import following
+from sayonce.curate.keys import digest_of
+from sayonce.git import GitError, Repository
+from sayonce.ingest import gate, patterns
+from sayonce.ingest.identity import locate
+from sayonce.ingest.redact import redact
+from sayonce.publish import block
+from sayonce.store import documents, files, projects, sessions
+from sayonce.store.documents import Document
+from sayonce.store.files import FileRecord
+from sayonce.store.projects import Checkout
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.declarations import Source
+from sayonce_adapters.records import Session, UnreadableError
+from sayonce_adapters.rules.notes import standing_instructions
+from sayonce_adapters.rules.title import title_of
+from sayonce_config.errors import describe
+from sayonce_config.text import read_text
+
+_LONGEST_WAIT = 3600
+_SKIPPED_KEPT = 5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A file to read, and how it was found."""
+
+    path: Path
+    adapter: Adapter
+    source: Source
+    checkout: Path | None = None  # set if it lies in a project, or was imported into one
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return str(self.path), self.adapter.name
+
+
+@dataclass
+class Progress:
+    sessions: tuple[tuple[str, str], ...] = ()
+    turns: int = 0
+
+
+def read(context: Context, found: Found) -> Iterator[Progress]:
+    """Read what is new, pausing after each batch. Trouble is recorded for `status`, not raised."""
+    ledger = context.ledger
+    record = files.get(ledger, *found.key) or FileRecord(*found.key, found.source.kind)
+    signature = patterns.signature(found.path)
+    if not signature:
+        vanished(context, *found.key)
+        return
+    if _replaced(record.signature, signature):
+        record.skipped = ()
+    try:
+        record.modified = found.path.stat().st_mtime
+        if found.source.kind == "transcript":
+            yield from read_transcript(context, found, record)
+        else:
+            _read_document(context, found, record.modified)
+    except sqlite3.Error:
+        raise  # our own ledger's trouble, not the file's
+    except Exception as error:  # an adapter's bug, too, must cost only this file
+        if not isinstance(error, OSError | UnreadableError):
+            log.warning("%s broke its reader", found.path, exc_info=True)
+        record.fault = redact(describe(error))
+        record.attempts += 1
+        record.retry_at = context.clock() + min(2 ** min(record.attempts, 12), _LONGEST_WAIT)
+    else:
+        record.fault, record.attempts, record.retry_at = "", 0, None
+        record.last_read = context.clock()
+    record.signature = signature
+    files.save(ledger, record)
+
+
+def _replaced(before: str, now: str) -> bool:
+    """Whether it is another file, or a shorter one, so that its old bad lines may be gone."""
+    old, new = before.split(), now.split()
+    return bool(old) and (old[0] != new[0] or int(new[1]) <= int(old[1]))
+
+
+def vanished(context: Context, path: str, tool: str) -> None:
+    """A swept transcript or plan stays with us. Deleting a note, though, takes it back."""
+    with context.ledger.transaction():
+        files.forget(context.ledger, path, tool)
+        document = documents.get(context.ledger, path)
+        if document and document.kind == "notes" and Path(path).parent.is_dir():
+            following.follow(context, document, [])
+            documents.save(context.ledger, structs.replace(document, digest=""))
+
+
+def read_transcript(
+    context: Context, found: Found, record: FileRecord, *, imported: bool = False
+) -> Iterator[Progress]:
+    """Store each batch with its position. An import keeps no position: it reads all, once."""
+    # A transcript that is committed came with the repository, and may be anyone's.
+    foreign = not imported and found.checkout is not None and _tracked(found.path)
+    for batch in found.adapter.read(found.path, record.position):
+        progress = Progress()
+        with context.ledger.transaction():
+            for session in batch.sessions:
+                session.foreign |= foreign
+                tool = session.tool or found.adapter.name
+                progress.turns += _store(context, tool, session, found.checkout, record.modified)
+                progress.sessions += ((tool, session.id),) if session.turns else ()
+            typed = any(turn.role == "human" for each in batch.sessions for turn in each.turns)
+            skipped = tuple(dict.fromkeys([*record.skipped, *batch.faults]))[-_SKIPPED_KEPT:]
+            if not imported:
+                after = structs.replace(record, position=batch.position, skipped=skipped)
+                files.save(context.ledger, structs.replace(after, typed=record.typed or typed))
+        record.position, record.skipped = batch.position, skipped
+        record.typed |= typed
+        yield progress
+
+
+def _tracked(path: Path) -> bool:
+    repository = Repository.around(path.parent)
+    try:
+        return bool(repository and repository.tracked([path]))
+    except GitError:
+        return True
+
+
+def _store(
+    context: Context, tool: str, session: Session, checkout: Path | None, modified: float
+) -> int:
+    known = sessions.get(context.ledger, tool, session.id)
+    # A file inside a project speaks for that project alone, whatever folder it names.
+    session.folder = str(checkout or (known and known.folder) or session.folder)
+    latest = max((turn.time or 0 for turn in session.turns), default=0) or modified
+    readable, place = _admit(context, session.folder, latest)
+    if not readable:
+        # Its folder is kept, since later batches may not name it again.
+        session = Session(session.id, folder=session.folder, mirror=session.mirror)
+    project = place.project.id if place else None
+    return sessions.store(context.ledger, tool, gate.redact_session(session), project, modified)
+
+
+def _admit(context: Context, folder: str | Path, active: float) -> tuple[bool, Checkout | None]:
+    """Whether what belongs to this folder may be read, and the folder's checkout."""
+    place = locate(context, folder)
+    if any(context.excluded(path) for path in (Path(folder), *(place or ()))):
+        return False, None
+    if place is None:
+        return True, None
+    checkout = projects.register(context.ledger, *place, min(active, context.clock()))
+    return checkout.project.state == "active", checkout
+
+
+def _read_document(context: Context, found: Found, modified: float) -> None:
+    assert found.source.kind != "transcript"
+    folder = found.checkout or found.adapter.folder_of(found.path) or ""
+    readable, checkout = _admit(context, folder, 0 if found.checkout else modified)
+    if not readable:
+        return
+    text = redact(block.without_block(read_text(found.path)))
+    project = checkout.project.id if checkout else None
+    known = documents.get(context.ledger, str(found.path))
+    digest = digest_of(text, project)
+    if known and known.digest == digest:
+        return
+    document = Document(
+        path=str(found.path),
+        kind=found.source.kind,
+        tool=found.adapter.name,
+        project=project,
+        title=title_of(text) or found.path.stem,
+        text=text,
+        time=modified,
+        digest=digest,
+    )
+    with context.ledger.transaction():
+        document.id = documents.save(context.ledger, document)
+        if document.kind == "notes" and project and not found.source.passing:
+            rules = standing_instructions(text)
+            following.follow(context, document, [following.Line(rule, "notes") for rule in rules])

@@ -1,0 +1,192 @@
+"""Files to adapters to ledger to memories to files, in short steps on the writer's thread.
+
+No step runs long, so a command that needs the writer never waits for a backlog.
+"""
+
+import logging
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from sayonce.context import Context
+from sayonce.curate import following, saves
+from sayonce.curate.typed import curate_turns
+from sayonce.ingest import gate, identity, patterns
+from sayonce.ingest.backlog import Backlog
+from sayonce.ingest.watcher import Watch
+from sayonce.publish.schedule import USER_LEVEL, Schedule
+from sayonce.publish.site import is_live, is_removed
+from sayonce.publish.writer import FileChange
+from sayonce.store import projects
+from sayonce.store.indexer import Indexer
+from sayonce.store.projects import Checkout
+from sayonce_config import settings_file
+from sayonce_config.errors import SayonceError
+
+_STEP_SECONDS = 0.25
+# During a backlog, text is indexed in batches of this many passages.
+_INDEX_BATCH = 10_000
+# Each watched folder costs a thread. Projects used less lately rely on the periodic scan.
+_WATCHED_CHECKOUTS = 100
+
+log = logging.getLogger(__name__)
+
+
+class Pipeline:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.backlog = Backlog(context)
+        self.schedule = Schedule(context)
+        self.indexer = Indexer(context.ledger, context.paths.index)
+        self.recorders: list[dict[str, FileChange]] = []  # each gets every file that is written
+        self.settings_fault = ""
+        self.unsettled = False
+        self._checkouts: list[Checkout] = []
+        gate.redact_stored(context.ledger, self.indexer)
+        following.apply_notes_setting(context)
+
+    @property
+    def files_waiting(self) -> int:
+        """Not zero until what was read is also curated, published and searchable."""
+        return len(self.backlog) or int(self.unsettled)
+
+    def scan(self) -> None:
+        """Look at everything, whatever the watcher has said."""
+        self.reload_settings()
+        identity.discover(self.context)
+        self._checkouts = self._readable()
+        self.backlog.declare(self._checkouts)
+        self.backlog.scan()
+        self.schedule.request_changed()
+
+    def start_over(self) -> None:
+        """For a start or a `sync`: try every failed file again, and publish every site."""
+        self.scan()
+        self.backlog.retry(now=None)
+        self.schedule.request_all()
+
+    def reload_settings(self) -> bool:
+        """Whether they changed. After a mistake in the file, the last good ones stay in force."""
+        try:
+            settings = settings_file.load(self.context.paths.settings)
+            changed = settings != self.context.settings
+            if changed:
+                self.context.configure(settings)
+        except SayonceError as error:
+            self.settings_fault = str(error)
+            return False
+        self.settings_fault = ""
+        if changed:
+            following.apply_notes_setting(self.context)
+            self.schedule.request_all()
+        return changed
+
+    def notice(self, paths: Iterable[Path | None]) -> bool:
+        """These paths changed; None means that events were lost. False if none concerns us."""
+        folders = False
+        for path in paths:
+            settings = path and self.context.paths.settings.is_relative_to(path)
+            if path is None or (settings and self.reload_settings()):
+                self.scan()
+                folders = True
+                continue
+            self.schedule.notice(path)
+            if path.is_dir():
+                self.backlog.scan(under=path)
+                folders = True  # it may be one that we wait to watch
+            else:
+                self.backlog.notice(path)
+        return folders or bool(self.backlog) or self.schedule.wait() == 0
+
+    def look_again(self, folders: list[Path]) -> None:
+        """These are watched from now on, but may have changed since they were last looked at."""
+        if len(folders) > 5:
+            self.scan()
+        else:
+            self.notice(folders)
+            self.schedule.request_changed()
+
+    def watches(self) -> set[Watch]:
+        live = [each.path for each in self._checkouts if is_live(self.context, each)]
+        roots = {None, *live[:_WATCHED_CHECKOUTS]}
+        watches = {(self.context.paths.config, False)}
+        for root in roots:
+            watches |= self.schedule.watches(str(root or USER_LEVEL))
+        return watches | {
+            patterns.fixed_part(source.folder, source.pattern)
+            for _, source, root in self.backlog.sources
+            if root in roots
+        }
+
+    def step(self, *, publish: bool = True) -> bool:
+        """Do a little of whatever is most pressing. False once there is nothing left to do."""
+        urgent = self.backlog.urgent
+        self.unsettled |= bool(self.backlog)
+        self.backlog.read_for(_STEP_SECONDS, urgent_only=urgent)
+        if self.backlog and not urgent:
+            # Files are written once all is read, lest a rule go out that a later turn reversed.
+            if self.indexer.pending() >= _INDEX_BATCH:
+                self.indexer.index_texts()
+            return True
+        self._curate()
+        self._follow_checkouts()
+        published = publish and self._publish(time.monotonic() + _STEP_SECONDS)
+        indexed = self.indexer.index_texts()
+        if published or indexed or self.backlog:
+            return True
+        self.unsettled = False
+        self.indexer.compact_if_due()
+        return False
+
+    def settle(self) -> None:
+        """After a command: have its changes reconciled, published and searchable."""
+        self.backlog.read_for(_STEP_SECONDS, urgent_only=True)
+        self._curate()
+        self._publish(float("inf"))
+        while self.indexer.index_texts():
+            pass
+
+    def preview(self) -> list[FileChange]:
+        with self.context.ledger.rehearsal():
+            return self.schedule.preview()
+
+    def _curate(self) -> None:
+        while curate_turns(self.context):
+            pass
+        saves.recheck(self.context)
+
+    def _publish(self, deadline: float) -> bool:
+        published = False
+        while time.monotonic() < deadline and (changes := self.schedule.publish_next()) is not None:
+            published = True
+            for change in changes:
+                log.info("%s %s", change.action.capitalize(), change.path)
+                for recorder in self.recorders:
+                    recorder.setdefault(change.path, change)
+        return published
+
+    def _readable(self) -> list[Checkout]:
+        return [
+            checkout
+            for checkout in projects.checkouts(self.context.ledger)
+            if checkout.project.state == "active" and not is_removed(self.context, checkout)
+        ]
+
+    def _follow_checkouts(self) -> None:
+        """A project that has just turned up may hold transcripts and notes of its own."""
+        before = {checkout.path for checkout in self._checkouts}
+        self._checkouts = self._readable()
+        if before != {checkout.path for checkout in self._checkouts}:
+            identity.discover(self.context)
+            self._checkouts = self._readable()
+            self.backlog.declare(self._checkouts)
+            for checkout in self._checkouts:
+                if checkout.path not in before:
+                    self.backlog.scan(under=checkout.path)
+
+    def wait(self) -> float | None:
+        """Seconds until a failed file or a postponed site is due; None if nothing is."""
+        now = self.context.clock()
+        retry = self.backlog.retry(now=now)
+        waits = [0 if self.backlog else None, retry and retry - now, self.schedule.wait()]
+        return min((each for each in waits if each is not None), default=None)

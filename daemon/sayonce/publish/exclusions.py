@@ -1,0 +1,39 @@
+"""Our lines in `.git/info/exclude`, which keep our files out of `git status`."""
+
+import contextlib
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from sayonce.git import Repository
+from sayonce.publish import block
+from sayonce.publish.writer import Writer, rewritten
+from sayonce_config.text import decode, read_bytes
+
+_BEGIN = "# sayonce:begin"
+_END = "# sayonce:end"
+
+
+def pattern(repository: Repository, path: Path) -> str:
+    return "/" + re.sub(r"([\\*?\[\]])", r"\\\1", repository.relative(path))
+
+
+def _content(repository: Repository) -> bytes | None:
+    with contextlib.suppress(FileNotFoundError):
+        return read_bytes(repository.exclude_file, 4 << 20)
+    return None
+
+
+def current(repository: Repository) -> set[str]:
+    ours = block.split(decode(_content(repository) or b""), _BEGIN, _END).block
+    return {line.strip() for line in ours.split("\n")} - {"", _BEGIN, _END}
+
+
+def change(writer: Writer, repository: Repository, how: Callable[[set[str]], set[str]]) -> None:
+    before = current(repository)
+    if (after := how(before)) == before:
+        return
+    ours = "\n".join([_BEGIN, *sorted(after), _END, ""]) if after else ""
+    content = _content(repository)
+    new = rewritten(content, lambda text: block.splice(text, ours, _BEGIN, _END))
+    writer.write_quietly(repository.exclude_file, content, new or None)

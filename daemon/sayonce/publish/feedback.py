@@ -1,0 +1,158 @@
+"""A hand edit inside our text is feedback: new lines are remembered, changed ones corrected,
+and removed ones rejected."""
+
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from msgspec import structs
+
+from sayonce.curate import control, saves
+from sayonce.curate.keys import digest_of, key_of
+from sayonce.curate.learning import Claim, learn
+from sayonce.ingest.redact import redact
+from sayonce.publish import lines
+from sayonce.publish.lines import Line
+from sayonce.publish.rule_files import committed_lines
+from sayonce.publish.site import OnDisk, Site
+from sayonce.store import memories, written
+from sayonce.store.memories import Evidence, Memory
+from sayonce.store.written import Version, Written
+from sayonce_adapters.rules import front_matter
+
+# More removals than this in one save may be an accident, so they go to the inbox.
+_MANY = 3
+_SIMILAR = 0.6
+
+
+def lines_on_disk(disk: OnDisk, *, own: bool) -> list[Line]:
+    """In a file of our own, a line above or below the markers is meant for us as well."""
+    before, block, after = disk.parts
+    around = (front_matter.split(before)[1], after) if own else ()
+    return [line for text in (block, *around) for line in lines.parse(text)]
+
+
+def surroundings(disk: OnDisk) -> str:
+    """Stands in for the stamp that a shared block lacks."""
+    return digest_of(disk.parts.before.strip(), disk.parts.after.strip())
+
+
+def read_back(site: Site, file: Written) -> None:
+    disk = site.on_disk(file.path)
+    if disk.fault or not disk.parts.block:
+        return  # a deleted file or block is not feedback
+    found = {line.likeness: line for line in lines_on_disk(disk, own=file.own)}
+    base = _shared_base(site, file.path, found) if file.shared else _private_base(site, file.path)
+    if base is None or base.items.keys() == found.keys():
+        return
+    context = site.context
+    if (
+        len(longest := max((line.text for line in found.values()), key=len, default=""))
+        > control.MAX_TEXT
+    ):
+        site.refuse(file.path, f"a line has {len(longest):,} characters, more than a memory holds")
+        return
+    removed = [
+        memory
+        for likeness, name in base.items.items()
+        if likeness not in found and (memory := memories.get(context.ledger, name))
+    ]
+    added = [line for likeness, line in found.items() if likeness not in base.items]
+    edited = min(file.path.stat().st_mtime, context.clock())
+    with context.ledger.transaction():
+        if saves.assistant_changed(context, file.path, edited):
+            learnt = {
+                line.likeness: _add(site, file, line, edited, by_user=False) for line in added
+            }
+        else:
+            learnt = _apply(site, file, added, removed, edited)
+        # From now on this is a version that we know, so the edit counts once.
+        items = {like: base.items.get(like) or learnt[like].id for like in found}
+        stamp = surroundings(disk) if file.shared else disk.stamp
+        written.add_version(context.ledger, file.path, Version(stamp, items, context.clock()))
+
+
+def _private_base(site: Site, path: Path) -> Version | None:
+    """The version that the edit started from: an editor may well save an old buffer."""
+    disk, versions = site.on_disk(path), written.versions(site.context.ledger, path)
+    if site.in_git(path).tracked:
+        return None
+    if stamped := [version for version in versions if version.stamp == disk.stamp]:
+        return stamped[0]
+    found = {line.likeness for line in lines.parse(disk.parts.block)}
+    closest = _closest(versions, found)
+    # A version that we do not know cannot show what was removed, only what is new.
+    return structs.replace(closest, items={k: v for k, v in closest.items.items() if k in found})
+
+
+def _shared_base(site: Site, path: Path, found: dict[str, Line]) -> Version | None:
+    ledger, repository = site.context.ledger, site.in_git(path).repository
+    versions = written.versions(ledger, path)
+    if versions and versions[0].items.keys() == found.keys():
+        return None
+    if repository and (repository.busy or repository.as_in_index(path)):
+        return None
+    # Deleting the newest line gives the version before it. An old buffer does too, but that is
+    # saved for the sake of some other change.
+    if versions and versions[0].stamp == surroundings(site.on_disk(path)):
+        latest = versions[0].items.keys()
+        if found.keys() < latest and len(latest) - len(found) == 1:
+            return versions[0]
+    committed = {
+        line.likeness: memory.id
+        for line in committed_lines(site, path)
+        if (memory := memories.with_wording(ledger, site.project, line.globs, key_of(line.text)))
+    }
+    return _closest([*versions, Version("", committed, 0)], set(found))
+
+
+def _closest(versions: list[Version], found: set[str]) -> Version:
+    return min(
+        versions, key=lambda each: len(each.items.keys() ^ found), default=Version("", {}, 0)
+    )
+
+
+def _apply(
+    site: Site, file: Written, added: list[Line], removed: list[Memory], edited: float
+) -> dict[str, Memory]:
+    context, name = site.context, file.path.name
+    learnt = {}
+    for line in added:
+        original = max(removed, key=lambda memory: _similarity(memory, line), default=None)
+        if original and _similarity(original, line) >= _SIMILAR:
+            removed.remove(original)
+            learnt[line.likeness] = control.edit(context, original, line.text, f"edited in {name}")
+        else:
+            learnt[line.likeness] = _add(site, file, line, edited, by_user=True)
+    for memory in removed:
+        if memory.state != "active":
+            continue
+        if len(removed) > _MANY:
+            control.set_state(
+                context, memory, "candidate", f"one of many lines removed from {name}"
+            )
+        else:
+            control.set_state(context, memory, "rejected", f"removed from {name}")
+    return learnt
+
+
+def _similarity(memory: Memory, line: Line) -> float:
+    if line.globs and line.globs != memory.globs:
+        return 0
+    old, new = memory.text.casefold()[:500], line.text.casefold()[:500]
+    if new.startswith(old.rstrip(".")):
+        return 1
+    return SequenceMatcher(None, old, new, autojunk=False).ratio()
+
+
+def _add(site: Site, file: Written, line: Line, edited: float, *, by_user: bool) -> Memory:
+    text = redact(line.text)
+    claim = Claim(
+        text=text,
+        project=site.project,
+        globs=line.globs or file.globs,
+        origin="user" if by_user else "assistant",
+        sure=by_user,
+        evidence=Evidence(text, saves.HAND_EDIT, "", edited, str(file.path)),
+        how=f"added to {file.path.name}" + ("" if by_user else " by an assistant"),
+    )
+    return learn(site.context, claim)

@@ -1,0 +1,45 @@
+"""The paths whose change can alter a site's slices."""
+
+import os
+from pathlib import Path
+
+from sayonce.context import Context
+from sayonce.curate.keys import digest_of
+from sayonce.git import Repository
+from sayonce.ingest import patterns
+from sayonce.publish import report
+from sayonce.store import written
+
+
+class Interests:
+    def __init__(self, context: Context, root: Path | None) -> None:
+        name = str(root or "")
+        last = report.get(context.ledger, name)
+        self._root = root
+        self._files = {
+            *written.files(context.ledger, name),
+            *map(Path, last.watched if last else ()),
+        }
+        self._signs = {sign for adapter in context.adapters for sign in adapter.signs(root)}
+        self._patterns: set[tuple[Path, str]] = set()
+        for adapter in context.adapters:
+            for declared in adapter.rule_files(root):
+                if "*" in declared.pattern:
+                    self._patterns.add((declared.folder, declared.pattern))
+                else:
+                    self._files.add(declared.folder / declared.pattern)
+        self.watches = {(file.parent, False) for file in self._files}
+        self.watches |= {patterns.fixed_part(*pattern) for pattern in self._patterns}
+        folders = {above for folder, _ in self.watches for above in (folder, *folder.parents)}
+        self._paths = self._files | self._signs | folders
+
+    def touched_by(self, path: Path) -> bool:
+        return path in self._paths or any(patterns.matches(*each, path) for each in self._patterns)
+
+    def signature(self) -> str:
+        """For the periodic scan, which publishes only where this has changed."""
+        files = self._files.union(*(patterns.find(*pattern) for pattern in self._patterns))
+        if self._root:  # a commit, or a new rule file deep in the tree, shows in git's index
+            files.add(Repository(self._root).folder / "index")
+        states = sorted(f"{file} {state}" for file in files if (state := patterns.signature(file)))
+        return digest_of(*states, *sorted(filter(os.path.exists, self._signs)))

@@ -1,0 +1,127 @@
+"""The files that may safely carry a slice at a site, and which tools would read each."""
+
+import os
+import stat
+from dataclasses import replace
+from pathlib import Path
+
+from sayonce.publish.routing import Outlet
+from sayonce.publish.site import Site
+from sayonce.publish.survey import real
+from sayonce_adapters.declarations import Target
+
+
+def outlets(site: Site) -> list[Outlet]:
+    listed = [
+        (tool.name, rank, target)
+        for tool in site.tools
+        for rank, target in enumerate(tool.targets(site.root))
+        if (target.private or (site.shared and target.shared)) and _stays_inside(site, target.path)
+    ]
+    site.ask_git([real(target.path) for _, _, target in listed])
+    wanted: dict[Path, Outlet] = {}
+    for tool, rank, target in listed:
+        if outlet := _outlet(site, target):
+            wanted.setdefault(outlet.path, outlet).ranks.setdefault(tool, rank)
+    # The file that suits most tools is tried first, since creating one can rule out another.
+    order = sorted(wanted.values(), key=lambda each: (-len(each.ranks), min(each.ranks.values())))
+    created: frozenset[Path] = frozenset()
+    loads = _loads(site, created)
+    accepted = []
+    for outlet in order:
+        if site.on_disk(outlet.path).content is None or site.is_ours(outlet.path):
+            after = _loads(site, created | {outlet.path})
+            if any(not loads[tool].keys() <= after[tool].keys() for tool in loads):
+                continue
+            created, loads = created | {outlet.path}, after
+        accepted.append(outlet)
+    for outlet in accepted:
+        outlet.readers = frozenset(tool for tool in loads if loads[tool].get(outlet.path))
+    return [outlet for outlet in accepted if outlet.readers]
+
+
+def _loads(site: Site, created: frozenset[Path]) -> dict[str, dict[Path, bool]]:
+    """For each tool, the files that it loads, and whether it surely always does."""
+    return {
+        tool.name: {
+            path: load.certain and not load.globs
+            for path, load in site.survey.loads(tool, created).items()
+        }
+        for tool in site.tools
+    }
+
+
+def _stays_inside(site: Site, path: Path) -> bool:
+    root = site.root
+    if root is None or not path.is_relative_to(root):
+        return True
+    target = real(path)
+    # A link can also lead into .git, or to a source file, where a block would do harm.
+    if target == path or (
+        target.is_relative_to(root)
+        and ".git" not in target.relative_to(root).parts
+        and target.suffix.lower() in (".md", ".mdc", path.suffix)
+    ):
+        return True
+    site.faults[path] = "it is a link that leads out of the project, or to no rule file"
+    return False
+
+
+def _outlet(site: Site, target: Target) -> Outlet | None:
+    path = real(target.path)
+    shared = site.shared and target.shared and not site.ignored_by_user(path)
+    if target.own and not shared and not site.in_git(path).hideable:
+        # A teammate committed this name, or .gitignore keeps it visible.
+        path = sibling(path, ".local")
+    if not (may_write(site, path, own=target.own, shared=shared) and (shared or target.private)):
+        return None
+    outlet = Outlet(path, target.own, shared, target.front_matter)
+    outlet.crlf = b"\r" in (site.on_disk(path).content or b"")
+
+    def scoped_file(suffix: str) -> Path | None:
+        file = sibling(path, suffix)
+        return file if may_write(site, file, own=True, shared=False) else None
+
+    return replace(outlet, scoped=target.scoped, sibling=scoped_file) if not shared else outlet
+
+
+def sibling(path: Path, suffix: str) -> Path:
+    """The suffix goes before every extension, since tools match on `.instructions.md`."""
+    stem, dot, extensions = path.name[1:].partition(".")
+    return path.with_name(path.name[0] + stem + suffix + dot + extensions)
+
+
+def may_write(site: Site, path: Path, *, own: bool, shared: bool) -> bool:
+    disk, in_git = site.on_disk(path), site.in_git(path)
+    known = path in site.written
+    if not (known or site.gets_new_files):
+        return False
+    if shared:
+        allowed = disk.content is not None or not in_git.tracked
+    elif disk.content is None:
+        allowed = in_git.hideable
+    elif own or site.is_ours(path):
+        allowed = in_git.hideable and (known or bool(disk.stamp) or bool(disk.fault))
+    else:
+        outside = site.root is None or not path.is_relative_to(site.root)
+        allowed = site.ignored_by_user(path) or (outside and not in_git.repository)
+        allowed = allowed and (not disk.parts.block or bool(disk.stamp) or known)
+    if why := (allowed or known or own) and refusal(site, path, own=own):
+        site.faults[path] = why
+        return False
+    return allowed
+
+
+def refusal(site: Site, path: Path, *, own: bool) -> str:
+    """Why the file must be left alone, if it must."""
+    disk = site.on_disk(path)
+    if disk.fault:
+        return disk.fault
+    if own and not disk.parts.block and disk.parts.before.strip():
+        return "it lacks the sayonce markers; delete it to have it written again"
+    existing = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    if existing != path and not existing.is_dir():
+        return f"{existing.name} is not a folder"
+    if not existing.stat().st_mode & stat.S_IWUSR:
+        return "it is read-only" if existing == path else "its folder is read-only"
+    return ""

@@ -1,0 +1,170 @@
+"""One pass over one site: read edits back, read the rule files, route, write and report."""
+
+from pathlib import Path
+
+from msgspec import structs
+
+from sayonce.context import Context
+from sayonce.curate.keys import digest_of, key_of
+from sayonce.publish import applying, feedback, report
+from sayonce.publish.lines import Line
+from sayonce.publish.outlets import outlets
+from sayonce.publish.render import Size, render
+from sayonce.publish.report import LoadedFile, Report, ToolReport
+from sayonce.publish.routing import Outlet, Router
+from sayonce.publish.rule_files import read_rule_files, team_lines
+from sayonce.publish.selection import Selection
+from sayonce.publish.site import Site
+from sayonce.publish.survey import real
+from sayonce.publish.writer import Writer
+from sayonce.store import memories, projects, written
+from sayonce.store.projects import Checkout
+from sayonce.store.written import Written
+from sayonce_adapters.adapter import Adapter
+
+
+def publish(context: Context, checkout: Checkout | None, writer: Writer) -> None:
+    site = Site(context, checkout)
+    user_level = report.get(context.ledger, "") if checkout else None
+    if not site.removed:
+        _adopt(site)
+        for file in site.written.values():
+            feedback.read_back(site, file)
+        read_rule_files(site)
+    router = _route(site, user_level)
+    files = {path: each for path, each in router.slices.items() if not each.outlet.fallback}
+    applying.apply(site, files, writer)
+    _write_fallbacks(site, router, writer)
+
+    faults = {} if site.removed else site.survey.faults | site.faults
+    found = Report(
+        site.name,
+        [_tool_report(site, tool, router) for tool in site.tools if tool.rule_files(site.root)],
+        [f"{path} was left alone: {why}." for path, why in sorted(faults.items())],
+        [] if site.removed else [str(load.path) for load in site.survey.rule_files()],
+    )
+    if report.save(context.ledger, found) and checkout is None:
+        projects.mark_unpublished(context.ledger, None)  # their slices make up what this lacks
+
+
+def _adopt(site: Site) -> None:
+    """Take on text of ours that the ledger does not know, as in a copied project, and in a
+    shared project the blocks that are there already, so that their edits are read first."""
+    targets = [target for tool in site.tools for target in tool.targets(site.root)]
+    for target in targets:
+        path = real(target.path)
+        inside = site.root is None or path.is_relative_to(site.root)
+        if path in site.written or not inside or not (disk := site.on_disk(path)).parts.block:
+            continue
+        shared = site.shared and target.shared and not disk.stamp
+        if shared or (disk.stamp and not site.in_git(path).tracked):
+            created = not shared and (target.own or disk.only_ours)
+            site.written[path] = Written(path, site.name, target.own, shared, created, 0, ())
+            written.save(site.context.ledger, site.written[path])
+
+
+def _route(site: Site, user_level: Report | None) -> Router:
+    settings = site.context.settings.slice
+    limit = Size(settings.max_lines, settings.max_bytes)
+    if site.root is None:  # or the user's rules could leave a project's no room
+        limit = Size(limit.lines // 2, limit.bytes // 2)
+    safe = outlets(site)
+    for outlet in safe:
+        outlet.kept = _kept(site, outlet) if outlet.shared else ()
+        caps = [tool.cap(site.root).each for tool in site.tools if tool.name in outlet.readers]
+        if any(caps):
+            outlet.room = min(filter(None, caps)) - _size_without_block(site, outlet.path)
+    fallbacks = [
+        Outlet(fallback_file(site.context, site.name, tool.name), readers=frozenset([tool.name]))
+        for tool in site.tools
+        if site.root and tool.rule_files(site.root)
+    ]
+    for outlet in fallbacks:
+        outlet.fallback = True
+    above = user_level.tools if user_level else []
+    spent = {tool.tool: Size(tool.slice_lines, tool.slice_bytes) for tool in above}
+    room = {
+        tool.name: total - _always_loaded(site, tool)
+        for tool in site.tools
+        if (total := tool.cap(site.root).total)
+    }
+    router = Router([*safe, *fallbacks], limit, spent, room)
+    selection = Selection(site, user_level)
+    for need in selection.needs():
+        router.place(need)
+    for file in router.slices.values():
+        if file.outlet.shared:  # by text, so that additions on two branches rarely meet
+            file.lines.sort(key=lambda line: line.text.casefold())
+        else:
+            file.lines.sort(key=lambda line: selection.order(line.memory))
+    return router
+
+
+def _kept(site: Site, outlet: Outlet) -> list[Line]:
+    """The committed lines stay as they are, unless their memory has been taken back here."""
+    kept = {}
+    for line in team_lines(site, outlet.path):
+        key = key_of(line.text)
+        memory = memories.with_wording(site.context.ledger, site.project, line.globs, key)
+        if memory is None or (memory.state == "active" and key_of(memory.text) == key):
+            kept[line.likeness] = structs.replace(line, memory=memory.id if memory else "")
+    return list(kept.values())
+
+
+def _size_without_block(site: Site, path: Path) -> int:
+    if site.is_ours(path):
+        return 0
+    disk = site.on_disk(path)
+    ours = disk.parts.block if path in site.written else ""
+    crlf = ours.count("\n") if b"\r\n" in (disk.content or b"") else 0
+    return len(disk.content or b"") - len(ours.encode()) - crlf
+
+
+def _always_loaded(site: Site, tool: Adapter) -> int:
+    loads = site.survey.loads(tool).values()
+    return sum(_size_without_block(site, load.path) for load in loads if not load.globs)
+
+
+def fallback_file(context: Context, checkout: str, tool: str) -> Path:
+    """What a tool lacks because no safe file can carry it, rendered for a hook to pass on."""
+    return context.paths.data / "slices" / digest_of(checkout) / f"{tool}.md"
+
+
+def _write_fallbacks(site: Site, router: Router, writer: Writer) -> None:
+    for tool in site.context.adapters:
+        path = fallback_file(site.context, site.name, tool.name)
+        wanted = router.slices.get(path)
+        after = render(wanted.lines, stamped=False).encode() if wanted else None
+        before = path.read_bytes() if path.exists() else None
+        if after != before:
+            writer.write_quietly(path, before, after)
+
+
+def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
+    slices = [each for each in router.slices.values() if tool.name in each.outlet.readers]
+    files = {
+        path: LoadedFile(str(path), _size_without_block(site, path), False, load.globs or ())
+        for path, load in site.survey.loads(tool).items()
+        if load.certain
+    }
+    waiting = []
+    for each in slices:
+        if each.outlet.fallback:
+            waiting = [line.memory for line in each.lines]
+        else:
+            size = each.size.bytes + (files[each.path].bytes if each.path in files else 0)
+            files[each.path] = LoadedFile(str(each.path), size, True, each.globs)
+    spent = router.spent[tool.name]
+    return ToolReport(
+        tool=tool.name,
+        title=tool.title,
+        files=[files[path] for path in sorted(files)],
+        bytes=sum(file.bytes for file in files.values() if not file.globs),
+        cap=tool.cap(site.root).total,
+        slice_lines=spent.lines,
+        slice_bytes=spent.bytes,
+        left_out=router.left_out[tool.name] if site.root else [],
+        waiting=waiting,
+        step=tool.missing_step if waiting else "",
+        carried={memory: str(path) for memory, path in router.carried[tool.name].items()},
+    )

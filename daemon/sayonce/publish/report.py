@@ -1,0 +1,58 @@
+"""What the last publishing of a site found: for `status`, `why` and the sites below it."""
+
+import msgspec
+from msgspec import Struct
+
+from sayonce.store.ledger import Ledger
+
+
+class LoadedFile(Struct):
+    path: str
+    bytes: int
+    ours: bool  # it carries a slice
+    globs: tuple[str, ...] = ()  # it loads only for these paths
+
+
+class ToolReport(Struct):
+    tool: str
+    title: str
+    files: list[LoadedFile]
+    bytes: int  # of the files that always load
+    cap: int | None  # the tool's own limit for those
+    slice_lines: int
+    slice_bytes: int
+    left_out: list[str]  # the ids of the memories that did not fit
+    waiting: list[str]  # and of those that no safe file can carry
+    step: str  # what the user must do for those to arrive
+    carried: dict[str, str] = {}  # memory id, to the file that gives it to this tool
+
+
+class Report(Struct):
+    checkout: str  # empty for the user's level
+    tools: list[ToolReport] = []
+    errors: list[str] = []
+    watched: list[str] = []  # rule files that no declaration names: nested or imported ones
+
+
+def get(ledger: Ledger, checkout: str) -> Report | None:
+    stored = ledger.value("SELECT report FROM reports WHERE checkout = ?", checkout)
+    return msgspec.json.decode(stored, type=Report) if stored else None
+
+
+def everything(ledger: Ledger) -> list[Report]:
+    stored = ledger.column("SELECT report FROM reports ORDER BY checkout")
+    return [msgspec.json.decode(each, type=Report) for each in stored]
+
+
+def save(ledger: Ledger, report: Report) -> bool:
+    """Whether it differs from the last one."""
+    if report == get(ledger, report.checkout):
+        return False
+    encoded = msgspec.json.encode(report).decode()
+    ledger.execute("INSERT OR REPLACE INTO reports VALUES (?, ?)", report.checkout, encoded)
+    return True
+
+
+def delete(ledger: Ledger, checkout: str) -> None:
+    if get(ledger, checkout):
+        ledger.execute("DELETE FROM reports WHERE checkout = ?", checkout)

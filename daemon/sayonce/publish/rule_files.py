@@ -1,0 +1,117 @@
+"""Read a site's rule files into the ledger."""
+
+from pathlib import Path
+
+from sayonce.curate import following
+from sayonce.curate.keys import digest_of, key_of
+from sayonce.git import Repository
+from sayonce.ingest.redact import redact
+from sayonce.publish import block, lines
+from sayonce.publish.block import MarkerError
+from sayonce.publish.site import Site
+from sayonce.publish.survey import Load
+from sayonce.store import documents, memories
+from sayonce.store.documents import Document
+from sayonce_adapters.rules.parse import parse_rules
+from sayonce_adapters.rules.rule import Rule
+from sayonce_adapters.rules.title import title_of
+
+
+def read_rule_files(site: Site) -> None:
+    context, survey = site.context, site.survey
+    loads = [load for load in survey.rule_files() if _speaks_here(site, load.path)]
+    known = documents.rule_files(context.ledger, site.name)
+    with context.ledger.transaction():
+        for load in loads:
+            digest = known.pop(str(load.path), (0, ""))[1]
+            if block.has_conflict(survey.text(load.path)):
+                site.faults[load.path] = "it has merge-conflict markers"
+            elif load.path not in survey.faults:  # its rules stay as they last were
+                _read(site, load, digest)
+        # Last, so that a rule that moved to another file is never without one.
+        for document, _ in known.values():
+            following.follow(context, documents.by_id(context.ledger, document), [])
+            documents.delete(context.ledger, document)
+
+
+def _speaks_here(site: Site, path: Path) -> bool:
+    """A file above the project counts, unless it is another repository's or the user's own."""
+    if site.root is None or path.is_relative_to(site.root):
+        return True
+    repository = Repository.around(path.parent)
+    if repository and not site.context.host.home.is_relative_to(repository.top):
+        return False
+    return documents.get(site.context.ledger, str(path)) is None
+
+
+def team_lines(site: Site, path: Path) -> list[lines.Line]:
+    """The lines of a shared block that came from git, as against those we have just added."""
+    text = site.survey.text(path)
+    if site.root is None or block.BEGIN not in text:
+        return []
+    disk = site.on_disk(path)
+    in_git = site.in_git(path)
+    if disk.fault or (disk.stamp and not in_git.tracked):
+        return []
+    found = lines.parse(disk.parts.block, disk.parts.before.count("\n") + 1)
+    if not (path in site.written or site.shared):
+        return found
+    if disk.stamp:
+        return []
+    committed = {line.likeness for line in committed_lines(site, path)}
+    found = [line for line in found if line.likeness in committed]
+    # When sharing ends, our own lines are about to leave, committed or not.
+    return found if site.shared else [line for line in found if is_teammates(site, line)]
+
+
+def is_teammates(site: Site, line: lines.Line) -> bool:
+    key = key_of(line.text)
+    memory = memories.with_wording(site.context.ledger, site.project, line.globs, key)
+    return memory is None or (
+        memory.origin == "team" and (memory.state == "active" or not site.shared)
+    )
+
+
+def committed_lines(site: Site, path: Path) -> list[lines.Line]:
+    in_git = site.in_git(path)
+    if not (in_git.repository and in_git.tracked):
+        return []
+    try:
+        return lines.parse(block.split(in_git.repository.committed(path)).block)
+    except MarkerError:
+        return []
+
+
+def _read(site: Site, load: Load, known_digest: str) -> None:
+    raw = block.without_block(site.survey.text(load.path))
+    team = team_lines(site, load.path)
+    digest = digest_of(raw, load.globs, *(line.likeness for line in team))
+    if digest == known_digest:
+        return
+    text = redact(raw)
+    document = Document(
+        path=str(load.path),
+        checkout=site.name,
+        kind="rules",
+        tool=load.tool,
+        project=site.project,
+        title=title_of(text) or load.path.name,
+        text=text,
+        time=min(load.path.stat().st_mtime, site.context.clock()),
+        digest=digest,
+    )
+    document.id = documents.save(site.context.ledger, document)
+    found = []
+    if load.globs is not None:  # a file that loads only on request is searchable, no more
+        globs = tuple(_plain(glob) for glob in load.globs)
+        found = [following.Line(rule, "file", globs) for rule in parse_rules(text)]
+        found += [
+            following.Line(Rule(redact(line.text), line.number), "team", line.globs or globs)
+            for line in team
+        ]
+    following.follow(site.context, document, found)
+
+
+def _plain(glob: str) -> str:
+    """A glob goes into front matter and code spans, so it must not be able to end either."""
+    return " ".join(redact(glob).replace("`", "").split())

@@ -1,0 +1,112 @@
+"""Which memories hold at a site, which tools lack each, and which may be committed."""
+
+import re
+from pathlib import Path
+
+from sayonce.curate.language.wording import is_mandatory
+from sayonce.curate.learning import FROM_FILES
+from sayonce.publish.lines import MANDATORY, NOTES, RECOMMENDED, Line
+from sayonce.publish.ranking import rank
+from sayonce.publish.report import Report
+from sayonce.publish.routing import Need
+from sayonce.publish.site import Site
+from sayonce.store import memories, statements
+from sayonce.store.memories import Memory
+from sayonce.store.statements import Statement
+
+_HOME_PATH = re.compile(
+    r"(?<![\w.])(?:~[/\\]|\$HOME\b|/home/\w|/Users/\w|[A-Za-z]:\\Users\\|/root/)"
+)
+
+
+class Selection:
+    def __init__(self, site: Site, user_level: Report | None) -> None:
+        """`user_level` is what the tools get from the user's own files, in every project."""
+        self._site = site
+        self._user_level = {tool.tool: tool for tool in user_level.tools} if user_level else {}
+        ledger = site.context.ledger
+        self._stated = statements.in_force(ledger, site.project, site.name)
+        self._first: dict[str, Statement] = {}
+        for statement in sorted(self._stated, key=lambda each: each.origin != "file"):
+            self._first.setdefault(statement.memory, statement)
+        self._active = {
+            memory.id: memory
+            for project in {site.project, None}
+            for memory in memories.of_project(ledger, project, "active")
+            # What a file says holds only in the checkouts where it says so.
+            if memory.origin not in FROM_FILES or memory.id in self._first
+        }
+
+    def needs(self) -> list[Need]:
+        """Best first."""
+        ledger = self._site.context.ledger
+        repeats = memories.repeats(ledger, None) | memories.repeats(ledger, self._site.project)
+        ranked = sorted(
+            self._active.values(),
+            key=lambda each: (rank(each, repeats.get(each.id, 0)), self.order(each.id)),
+        )
+        has = self._had()
+        if self._site.shared:
+            self._site.ask_git([Path(each.path) for each in self._stated if each.checkout])
+        needs = []
+        seen: dict[tuple[str, str], str] = {}
+        for memory in ranked:
+            gist = (memory.gist, "\n".join(memory.globs))
+            # One rule in two files goes out once. Under two headings of one file it is two rules.
+            source = self._first[memory.id].path if memory.id in self._first else memory.id
+            if seen.setdefault(gist, source) != source:
+                continue
+            tools = frozenset(tool for tool in has if not {gist, (memory.gist, "")} & has[tool])
+            needs.append(Need(line_of(memory), tools, self._shareable(memory)))
+        return needs
+
+    def order(self, memory: str) -> tuple[str, float, str]:
+        """The order on the page: what was said, by time; then what files say, in their order."""
+        known = self._active[memory]
+        if known.origin in FROM_FILES:
+            return self._first[memory].path, self._first[memory].line, ""
+        return "", known.created, known.text
+
+    def _had(self) -> dict[str, set[tuple[str, str]]]:
+        """For each tool, the gist and globs of what it gets without this site's slices."""
+        had = {}
+        for tool in self._site.tools:
+            loads = self._site.survey.loads(tool)
+            paths = {str(path) for path, load in loads.items() if load.certain}
+            above = self._user_level.get(tool.name)
+            paths |= {file.path for file in above.files} if above else set()
+            had[tool.name] = {
+                (each.gist, each.globs)
+                for each in self._stated
+                if each.path in paths or (each.origin == "notes" and each.tool == tool.name)
+            } | {
+                (memory.gist, "\n".join(memory.globs))
+                for name in (above.carried if above else ())
+                if (memory := self._active.get(name))
+            }
+        return had
+
+    def _shareable(self, memory: Memory) -> bool:
+        """Nothing personal is committed, and no teammate's line is copied to another block."""
+        site = self._site
+        if not site.shared or memory.project is None or memory.origin in ("notes", "team"):
+            return False
+        if _HOME_PATH.search(memory.text) or str(site.context.host.home) in memory.text:
+            return False
+        return memory.origin != "file" or any(
+            each.memory == memory.id and self._for_the_team(Path(each.path))
+            for each in self._stated
+        )
+
+    def _for_the_team(self, path: Path) -> bool:
+        assert self._site.root
+        if not path.is_relative_to(self._site.root) or ".local." in path.name:
+            return False
+        return self._site.in_git(path).tracked or not self._site.in_git(path).repository
+
+
+def line_of(memory: Memory) -> Line:
+    section = MANDATORY if is_mandatory(memory.text) else RECOMMENDED
+    return Line(
+        memory.text, memory.globs, NOTES if memory.origin == "notes" else section, memory.id
+    )

@@ -1,0 +1,138 @@
+"""One place that gets slices: a checkout, or the user's level."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from sayonce.context import DAY, Context
+from sayonce.git import Repository
+from sayonce.publish import block, exclusions, render
+from sayonce.publish.block import MarkerError, Parts
+from sayonce.publish.survey import Survey
+from sayonce.store import written
+from sayonce.store.projects import Checkout
+from sayonce_adapters.rules import front_matter
+from sayonce_config.errors import describe
+from sayonce_config.text import decode, read_bytes
+
+MAX_FILE = 4 << 20
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """A file as it was when this pass began. All decisions, and the write, go by this copy."""
+
+    content: bytes | None  # None: it does not exist
+    parts: Parts
+    fault: str = ""
+
+    @property
+    def stamp(self) -> str:
+        return render.stamp_in(self.parts.block)
+
+    @property
+    def only_ours(self) -> bool:
+        rest = front_matter.split(self.parts.before)[1] + self.parts.after
+        return not self.fault and not rest.strip()
+
+
+@dataclass(frozen=True)
+class InGit:
+    repository: Repository | None = None
+    tracked: bool = False
+    ignore_rule: str = ""
+
+    @property
+    def hideable(self) -> bool:
+        """A `!` pattern in .gitignore outranks anything that we put in the exclude file."""
+        return not self.tracked and not self.ignore_rule.startswith("!")
+
+
+class Site:
+    def __init__(self, context: Context, checkout: Checkout | None) -> None:
+        self.context = context
+        self.checkout = checkout
+        self.root = checkout.path if checkout else None
+        self.name = str(self.root or "")
+        self.project = checkout.project.id if checkout else None
+        self.shared = bool(checkout and checkout.project.shared)
+        self.removed = bool(checkout and is_removed(context, checkout))
+        self.tools = [] if self.removed else context.tools_in_use(self.root)
+        self.written = written.files(context.ledger, self.name)
+        self.faults: dict[Path, str] = {}
+        self._disk: dict[Path, OnDisk] = {}
+        self._git: dict[Path, InGit] = {}
+
+    @property
+    def gets_new_files(self) -> bool:
+        return self.checkout is None or is_live(self.context, self.checkout)
+
+    @cached_property
+    def survey(self) -> Survey:
+        self.ask_git(list(self.written))
+        return Survey(self.context, self.root, frozenset(filter(self.is_ours, self.written)))
+
+    def is_ours(self, path: Path) -> bool:
+        """Whether the file exists only for our text: we made it, and nobody has taken it over."""
+        record = self.written.get(path)
+        if record is None or not record.created or self.in_git(path).tracked:
+            return False
+        return record.own or self.on_disk(path).only_ours
+
+    def ignored_by_user(self, path: Path) -> bool:
+        """Whether git ignores the file for some other reason than our own exclusion."""
+        in_git = self.in_git(path)
+        if not (in_git.repository and in_git.hideable and in_git.ignore_rule):
+            return False
+        return in_git.ignore_rule not in exclusions.current(in_git.repository)
+
+    def on_disk(self, path: Path) -> OnDisk:
+        if path not in self._disk:
+            self._disk[path] = _read(path)
+        return self._disk[path]
+
+    def refuse(self, path: Path, why: str) -> None:
+        """Leave the file alone in this pass."""
+        self._disk[path] = replace(self.on_disk(path), fault=why)
+
+    def in_git(self, path: Path) -> InGit:
+        self.ask_git([path])
+        return self._git[path]
+
+    def ask_git(self, paths: list[Path]) -> None:
+        """Ask about many files at once, since each question starts a process."""
+        groups: dict[Path, list[Path]] = {}
+        for path in set(paths) - self._git.keys():
+            if repository := Repository.around(path.parent):
+                groups.setdefault(repository.top, []).append(path)
+            else:
+                self._git[path] = InGit()
+        for top, group in groups.items():
+            repository = Repository(top)
+            tracked, rules = repository.tracked(group), repository.ignore_rules(group)
+            for path in group:
+                self._git[path] = InGit(repository, path in tracked, rules.get(path, ""))
+
+
+def is_live(context: Context, checkout: Checkout) -> bool:
+    since = context.clock() - context.settings.projects.active_days * DAY
+    return checkout.project.added or checkout.last_active >= since
+
+
+def is_removed(context: Context, checkout: Checkout) -> bool:
+    folders = (checkout.path, checkout.project.root)
+    return checkout.project.state == "removed" or any(map(context.excluded, folders))
+
+
+def _read(path: Path) -> OnDisk:
+    if not os.path.lexists(path):
+        return OnDisk(None, Parts("", "", ""))
+    content = b""
+    try:
+        if path.is_symlink():  # paths come here resolved, so this link is new, or a loop
+            raise MarkerError("it has become a link")
+        content = read_bytes(path, MAX_FILE)
+        return OnDisk(content, block.split(decode(content)))
+    except (OSError, MarkerError) as error:
+        return OnDisk(content, Parts(decode(content), "", ""), describe(error))

@@ -1,0 +1,99 @@
+"""Change files, or only show how they would change. A dry run is the real pass with `Preview`."""
+
+import contextlib
+import difflib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from sayonce.curate.keys import digest_of
+from sayonce.ingest.redact import redact
+from sayonce_config.atomic import write_atomically
+from sayonce_config.text import decode, encoding_of
+
+
+class FileChange(Struct):
+    path: str
+    action: Literal["created", "updated", "removed"]
+    diff: str = ""  # in a dry run only
+
+
+class RacedError(Exception):
+    """Someone saved the file after we read it. Their version stands; the pass is repeated."""
+
+
+def rewritten(content: bytes | None, edit: Callable[[str], str]) -> bytes:
+    """Edit the text of a file. Its encoding stays, and so do bytes that are not valid in it."""
+    codec, mark = encoding_of(content or b"")
+    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"
+    return mark + edit((content or b"")[len(mark) :].decode(codec, errors)).encode(codec, errors)
+
+
+def _action(before: bytes | None, after: bytes | None) -> Literal["created", "updated", "removed"]:
+    return "created" if before is None else "removed" if after is None else "updated"
+
+
+class Writer:
+    """In each method None stands for no file."""
+
+    def __init__(self, originals: Path) -> None:
+        self.changes: dict[Path, FileChange] = {}
+        self._originals = originals
+
+    def write(self, path: Path, before: bytes | None, after: bytes | None) -> None:
+        self.write_quietly(path, before, after)
+        self.changes[path] = FileChange(str(path), _action(before, after))
+
+    def write_quietly(self, path: Path, before: bytes | None, after: bytes | None) -> None:
+        def check() -> None:
+            if (path.read_bytes() if os.path.lexists(path) else None) != before:
+                raise RacedError
+
+        with contextlib.ExitStack() as stack:
+            # An editor that had the file open at our rename writes into the old one. Holding it
+            # lets us see that. Windows refuses to rename over an open file in the first place.
+            held = before is not None and sys.platform != "win32" and path.exists()
+            old = stack.enter_context(path.open("rb")) if held else None
+            if after is None:
+                check()
+                path.unlink(missing_ok=True)
+            else:
+                write_atomically(path, after, check=check)
+            if old and (theirs := old.read()) != before:
+                write_atomically(path, theirs)
+                raise RacedError
+
+    def back_up(self, path: Path, content: bytes) -> None:
+        """Keep a user's file as it was before our first change, less any secret in it."""
+        copy = self._originals / f"{digest_of(path)}-{path.name}"
+        if not copy.exists():
+            text = decode(content)
+            safe = redact(text)
+            write_atomically(copy, content if safe == text else safe.encode(), mode=0o600)
+
+    def remove_folders(self, path: Path, count: int) -> None:
+        """Remove the folders that we made for a file, unless something else is in them by now."""
+        with contextlib.suppress(OSError):
+            for folder in path.parents[:count]:
+                folder.rmdir()
+
+
+class Preview(Writer):
+    def write(self, path: Path, before: bytes | None, after: bytes | None) -> None:
+        old, new = (decode(each or b"").splitlines() for each in (before, after))
+        source, target = (os.devnull if each is None else str(path) for each in (before, after))
+        diff = "\n".join(difflib.unified_diff(old, new, source, target, lineterm=""))
+        self.changes[path] = FileChange(str(path), _action(before, after), redact(diff) + "\n")
+
+    def write_quietly(self, path: Path, before: bytes | None, after: bytes | None) -> None:
+        pass
+
+    def back_up(self, path: Path, content: bytes) -> None:
+        pass
+
+    def remove_folders(self, path: Path, count: int) -> None:
+        pass
