@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from sayonce_adapters.host import Host
+from world import World
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 # Kept between runs, so that the model is downloaded once.
@@ -52,3 +53,11 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the reference samples are not in ../shared")
     return folder
+
+
+@pytest.fixture
+def world(home):
+    """A home in which Claude Code and Cursor are installed."""
+    world = World(home)
+    yield world
+    world.close()

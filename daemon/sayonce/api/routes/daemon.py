@@ -1,0 +1,62 @@
+"""The daemon itself: its state, a full pass, and stopping."""
+
+from msgspec import Struct
+
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.api.status import Status, status_of
+from sayonce.engine import Engine
+from sayonce.publish.writer import FileChange
+
+
+class StatusRequest(Request):
+    project: Folder | None = None
+
+
+@operation("GET", "/v1/status")
+async def status(engine: Engine, request: StatusRequest) -> Status:
+    """What is read and what is wrong, and what each tool loads in one project or all."""
+    return await engine.read(status_of, engine, request.project)
+
+
+class SyncRequest(Request):
+    dry_run: bool = False
+
+
+class Synced(Struct):
+    files_read: int
+    turns_read: int
+    changes: list[FileChange]
+    status: Status
+
+
+@operation("POST", "/v1/sync")
+async def sync(engine: Engine, request: SyncRequest) -> Synced:
+    """Read, embed and write everything. A dry run gives diffs instead of writing rule files."""
+    pipeline = engine.pipeline
+    files, turns = pipeline.backlog.files_read, pipeline.backlog.turns_read
+    with engine.recording() as written:
+        await engine.write(pipeline.start_over)
+        await engine.work_off(publish=not request.dry_run)
+    changes = list(written.values())
+    if request.dry_run:
+        changes = await engine.write(pipeline.preview)
+    else:
+        await engine.embed_all(insist=True)
+    engine.nudge.set()
+    return Synced(
+        pipeline.backlog.files_read - files,
+        pipeline.backlog.turns_read - turns,
+        changes,
+        await engine.read(status_of, engine, None),
+    )
+
+
+class Stopping(Struct):
+    stopping: bool = True
+
+
+@operation("POST", "/v1/stop")
+async def stop(engine: Engine, request: Request) -> Stopping:
+    """Stop the daemon."""
+    engine.stopping.set()
+    return Stopping()

@@ -1,0 +1,131 @@
+"""Memories: list, save, change and explain."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from sayonce.api.operations import Folder, Limit, Offset, Request, operation
+from sayonce.api.routes.projects import project_filter
+from sayonce.api.views import Explanation, MemoryView, explain, memory_view
+from sayonce.curate import control, saves
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.ingest.redact import redact
+from sayonce.store import memories
+from sayonce.store.memories import Memory, State
+from sayonce_config.errors import SayonceError
+
+Glob = Annotated[str, Meta(pattern=r"^[^\s`\x00-\x1f][^`\x00-\x1f]{0,199}\Z")]
+
+
+class ListRequest(Request):
+    project: Folder | None = None
+    state: State | Literal["any"] = "active"
+    limit: Limit = 1000
+    offset: Offset = 0
+
+
+@operation("GET", "/v1/memories")
+async def list_memories(engine: Engine, request: ListRequest) -> list[MemoryView]:
+    """The memories of one project and the global ones, or else of all; the latest first."""
+    context, ledger = engine.context, engine.context.ledger
+    state = None if request.state == "any" else request.state
+
+    def page() -> list[MemoryView]:
+        project = project_filter(context, request.project)
+        if project is None:
+            found = memories.everywhere(ledger, state)
+        else:
+            found = [
+                m for each in (project, None) for m in memories.of_project(ledger, each, state)
+            ]
+        found.sort(key=lambda memory: -memory.confirmed)
+        return [memory_view(context, each) for each in found[request.offset :][: request.limit]]
+
+    return await engine.read(page)
+
+
+class RememberRequest(Request):
+    text: str
+    project: Folder | None = None
+    is_global: bool = field(default=False, name="global")
+    globs: tuple[Glob, ...] = ()
+    quote: Annotated[str, Meta(max_length=control.MAX_TEXT)] | None = None
+
+
+@operation("POST", "/v1/memories")
+async def remember(engine: Engine, request: RememberRequest) -> MemoryView:
+    """Save a rule. With `quote` it is an assistant's save: it counts if the user typed that."""
+    context, text = engine.context, control.checked_text(request.text)
+
+    def save() -> Memory:
+        if request.is_global and request.quote is None:
+            return control.remember(context, text, None, request.globs)
+        if request.project is None:
+            raise SayonceError("The memory has no scope.", "Give `project`, or set `global`.")
+        checkout = identity.register(context, request.project)
+        if checkout.project.state != "active":
+            raise SayonceError(
+                f"{checkout.project.root} is {checkout.project.state}, so nothing is saved for it.",
+                "`sayonce project resume` takes it up again.",
+            )
+        if request.quote is not None:
+            return saves.save(context, checkout.project.id, text, redact(request.quote))
+        return control.remember(context, text, checkout.project.id, request.globs)
+
+    await engine.catch_up()
+    return await _changed(engine, save)
+
+
+async def _changed(engine: Engine, job: Callable[[], Memory]) -> MemoryView:
+    context = engine.context
+    memory = await engine.change(job)
+    return await engine.read(
+        lambda: memory_view(context, memories.named(context.ledger, memory.id))
+    )
+
+
+class MemoryRequest(Request):
+    id: Annotated[str, Meta(min_length=1, max_length=64, description="An id, or its start")]
+
+
+@operation("GET", "/v1/memories/{id}")
+async def why(engine: Engine, request: MemoryRequest) -> Explanation:
+    """One memory: who said it, how it changed, and why it is in or out of each slice."""
+    context = engine.context
+    return await engine.read(lambda: explain(context, memories.named(context.ledger, request.id)))
+
+
+@operation("POST", "/v1/memories/{id}/forget")
+async def forget(engine: Engine, request: MemoryRequest) -> MemoryView:
+    """Take a memory out of every file. It is not learnt again; `restore` brings it back."""
+    return await _set_state(engine, request.id, "rejected", "forgotten")
+
+
+@operation("POST", "/v1/memories/{id}/restore")
+async def restore(engine: Engine, request: MemoryRequest) -> MemoryView:
+    """Make a memory active again."""
+    return await _set_state(engine, request.id, "active", "restored")
+
+
+async def _set_state(engine: Engine, name: str, state: State, change: str) -> MemoryView:
+    context = engine.context
+    return await _changed(
+        engine,
+        lambda: control.set_state(context, memories.named(context.ledger, name), state, change),
+    )
+
+
+class EditRequest(MemoryRequest):
+    text: str
+
+
+@operation("POST", "/v1/memories/{id}/edit")
+async def edit(engine: Engine, request: EditRequest) -> MemoryView:
+    """Reword a memory."""
+    context = engine.context
+    return await _changed(
+        engine,
+        lambda: control.edit(context, memories.named(context.ledger, request.id), request.text),
+    )

@@ -1,0 +1,156 @@
+"""Projects, and the tools that sayonce knows."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.context import Context
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.publish.writer import FileChange
+from sayonce.store import projects
+from sayonce.store.projects import Project, ProjectState
+from sayonce.times import moment
+from sayonce_adapters import registry
+
+# No row has this project, so filtering by it leaves only what is global.
+_UNKNOWN = -2
+
+
+def project_filter(context: Context, folder: str | None) -> int | None:
+    """None, for everything, if no folder is given or it is one like home that is no project."""
+    if folder is None or identity.locate(context, identity.absolute(folder)) is None:
+        return None
+    checkout = identity.known_checkout(context, folder)
+    return checkout.project.id if checkout else _UNKNOWN
+
+
+class ProjectView(Struct):
+    path: str
+    state: ProjectState
+    added: bool  # by hand
+    shared: bool
+    last_active: datetime | None
+    checkouts: list[str]
+    sessions: int
+    memories: int  # the active ones
+
+
+def project_view(context: Context, project: Project) -> ProjectView:
+    ledger = context.ledger
+    checkouts = ledger.rows("SELECT * FROM checkouts WHERE project = ? ORDER BY path", project.id)
+    active = max((row["last_active"] for row in checkouts), default=0)
+    return ProjectView(
+        str(project.root),
+        project.state,
+        project.added,
+        project.shared,
+        moment(active) if active else None,
+        [row["path"] for row in checkouts],
+        ledger.value("SELECT count(*) FROM sessions WHERE project = ?", project.id),
+        ledger.value(
+            "SELECT count(*) FROM memories WHERE project = ? AND state = 'active'", project.id
+        ),
+    )
+
+
+@operation("GET", "/v1/projects")
+async def list_projects(engine: Engine, request: Request) -> list[ProjectView]:
+    """The known projects."""
+    context = engine.context
+    known = await engine.read(projects.projects, context.ledger)
+    return await engine.read(
+        lambda: [project_view(context, p) for p in known if p.state != "removed"]
+    )
+
+
+class ProjectChange(Request):
+    project: Folder
+    action: Literal["add", "remove", "pause", "resume"]
+
+
+class ProjectChanged(Struct):
+    project: ProjectView
+    changes: list[FileChange]
+
+
+@operation("POST", "/v1/projects")
+async def change_project(engine: Engine, request: ProjectChange) -> ProjectChanged:
+    """Add a project; pause or resume it; or remove it, with our files in it. Its memories stay."""
+    context = engine.context
+
+    def change() -> Project:
+        if request.action == "add":
+            project = structs.replace(
+                identity.register(context, request.project).project, added=True
+            )
+        else:
+            known = identity.known_checkout(context, request.project)
+            project = (known or identity.register(context, request.project)).project
+        states: dict[str, ProjectState] = {"remove": "removed", "pause": "paused"}
+        project = structs.replace(project, state=states.get(request.action, "active"))
+        projects.update(context.ledger, project)
+        return project
+
+    with engine.recording() as changes:
+        project = await engine.change(change)
+    return ProjectChanged(await engine.read(project_view, context, project), list(changes.values()))
+
+
+class ShareRequest(Request):
+    project: Folder
+    shared: bool = True
+    dry_run: bool = False
+
+
+@operation("POST", "/v1/share")
+async def share(engine: Engine, request: ShareRequest) -> ProjectChanged:
+    """Keep a project's rules in marked blocks of its tracked files, or stop doing so."""
+    context = engine.context
+
+    def change() -> Project:
+        project = identity.register(context, request.project).project
+        project = structs.replace(project, shared=request.shared, state="active")
+        projects.update(context.ledger, project)
+        return project
+
+    def rehearse() -> ProjectChanged:
+        with context.ledger.rehearsal():
+            project = change()
+            changes = engine.pipeline.schedule.preview(project.id)
+            return ProjectChanged(project_view(context, project), changes)
+
+    if request.dry_run:
+        return await engine.write(rehearse)
+    with engine.recording() as changes:
+        project = await engine.change(change)
+    return ProjectChanged(await engine.read(project_view, context, project), list(changes.values()))
+
+
+class ToolView(Struct):
+    name: str
+    title: str
+    enabled: bool
+    in_use: bool
+
+
+class ToolsRequest(Request):
+    project: Folder | None = None
+
+
+@operation("GET", "/v1/tools")
+async def list_tools(engine: Engine, request: ToolsRequest) -> list[ToolView]:
+    """The tools that sayonce knows, and whether each is in use here."""
+    context = engine.context
+
+    def tools() -> list[ToolView]:
+        place = identity.locate(context, request.project) if request.project else None
+        in_use = {tool.name for tool in context.tools_in_use(place.checkout if place else None)}
+        return [
+            ToolView(tool.name, tool.title, bool(context.adapter(tool.name)), tool.name in in_use)
+            for tool in registry.adapters(context.host, context.settings.tools.custom)
+        ]
+
+    return await engine.read(tools)

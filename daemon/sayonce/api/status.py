@@ -1,0 +1,135 @@
+"""Put together what `status` reports."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from sayonce import __version__
+from sayonce.context import DAY, Context
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.publish import report
+from sayonce.publish.report import ToolReport
+from sayonce.store import files, passages, projects
+from sayonce.times import moment
+from sayonce_adapters import registry
+from sayonce_adapters.adapter import Adapter
+
+
+class Waiting(Struct):
+    files: int
+    embeddings: int
+
+
+class SourceStatus(Struct):
+    tool: str
+    title: str
+    sessions: int
+    last_read: datetime | None
+    errors: list[str]
+
+
+class ModelStatus(Struct):
+    name: str
+    error: str | None
+
+
+class SiteStatus(Struct):
+    checkout: str | None  # None: the user's level
+    tools: list[ToolReport]
+    errors: list[str]
+
+
+class Status(Struct):
+    running: bool
+    pid: int | None
+    url: str | None
+    version: str
+    backlog: Waiting
+    sources: list[SourceStatus]
+    model: ModelStatus
+    projects: int
+    memories: dict[str, int]  # by state
+    slices: list[SiteStatus]
+    errors: list[str]  # of the daemon as a whole
+
+
+def status_of(engine: Engine, folder: str | None) -> Status:
+    context, ledger = engine.context, engine.context.ledger
+    checkout = identity.known_checkout(context, folder) if folder else None
+    wanted = {"", str(checkout.path) if checkout else ""}
+    states = ledger.mapping("SELECT state, count(*) FROM memories GROUP BY state")
+    faults = [engine.pipeline.settings_fault, *engine.faults.values(), *registry.faults()]
+    return Status(
+        running=engine.daemon,
+        pid=os.getpid() if engine.daemon else None,
+        url=engine.url if engine.daemon else None,
+        version=__version__,
+        backlog=Waiting(engine.pipeline.files_waiting, passages.count_to_embed(ledger)),
+        sources=_sources(context),
+        model=ModelStatus(context.settings.model.name, ledger.get("model_fault") or None),
+        projects=sum(project.state != "removed" for project in projects.projects(ledger)),
+        memories=states,
+        slices=[
+            SiteStatus(
+                each.checkout or None,
+                [structs.replace(tool, carried={}) for tool in each.tools],
+                each.errors,
+            )
+            for each in report.everything(ledger)
+            if folder is None or each.checkout in wanted
+        ],
+        errors=[fault for fault in faults if fault],
+    )
+
+
+def _sources(context: Context) -> list[SourceStatus]:
+    ledger = context.ledger
+    sessions = ledger.mapping(
+        "SELECT tool, count(*) FROM sessions"
+        " WHERE EXISTS (SELECT 1 FROM turns WHERE session = sessions.id) GROUP BY tool"
+    )
+    read = ledger.mapping("SELECT tool, max(last_read) FROM files GROUP BY tool")
+    names = {*sessions, *read, *(tool.name for tool in context.tools_in_use(None))}
+    faulty = files.faulty(ledger)
+    return [
+        SourceStatus(
+            adapter.name,
+            adapter.title,
+            sessions.get(adapter.name, 0),
+            moment(read[adapter.name]) if read.get(adapter.name) else None,
+            [line for each in faulty if each.tool == adapter.name for line in _errors(each)][:50]
+            + _drift(context, adapter),
+        )
+        for adapter in context.adapters
+        if adapter.name in names
+    ]
+
+
+def _errors(record: files.FileRecord) -> list[str]:
+    failed = [f"{record.path} cannot be read, and will be tried again: {record.fault}"]
+    skipped = [f"{record.path}: {why}; skipped" for why in record.skipped]
+    return (failed if record.fault else []) + skipped
+
+
+def _drift(context: Context, adapter: Adapter) -> list[str]:
+    """A changed format fails silently: the files are read, and nothing typed is found."""
+    rows = context.ledger.rows(
+        "SELECT path, typed, modified FROM files WHERE tool = ? AND kind = 'transcript'"
+        " AND last_read IS NOT NULL ORDER BY modified DESC",
+        adapter.name,
+    )
+    # An editor makes its database before the first chat, so that proves nothing.
+    rows = [
+        row for row in rows if row["typed"] or Path(row["path"]).suffix not in (".db", ".vscdb")
+    ]
+    lately = [row for row in rows if row["modified"] > rows[0]["modified"] - 3 * DAY]
+    suspects = lately if len(lately) >= 3 else rows
+    if not suspects or any(row["typed"] for row in suspects):
+        return []
+    return [
+        f"No typed turns were found in the latest transcripts ({len(suspects)}), such as"
+        f" {suspects[0]['path']}: probable format drift. A newer sayonce may read them."
+    ]

@@ -1,0 +1,125 @@
+"""What the daemon does unasked: watch, read, publish and embed. Idle, it only waits."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from sayonce.engine import MODEL_RETRY_SECONDS, Engine, StoppingError
+from sayonce.ingest.watcher import Watcher
+from sayonce_config.errors import describe
+
+# An editor's save is several events; this long lets them end.
+_QUIET_SECONDS = 0.12
+_LONGEST_PAUSE = 60
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._loop = asyncio.get_running_loop()
+        self._changed: set[Path | None] = set()
+        self._events = asyncio.Event()
+        self._to_embed = asyncio.Event()
+        self._watcher = Watcher(self._on_change)
+        self._scanned: float | None = None
+        self._tried_model = False
+        engine.pipeline.unsettled = True  # until the first scan has shown otherwise
+
+    async def run(self) -> None:
+        try:
+            await asyncio.gather(
+                self._keep("watching", self._listen),
+                self._keep("syncing", self._work),
+                self._keep("embedding", self._embed),
+            )
+        finally:
+            self._watcher.stop()
+
+    async def _keep(self, name: str, once: Callable[[], Awaitable[None]]) -> None:
+        """Repeat a job for ever. A failure, such as a full disk, is reported and backs off."""
+        pause = 1
+        while True:
+            try:
+                await once()
+            except StoppingError:
+                return
+            except Exception as error:
+                self._engine.faults[name] = f"{name.capitalize()} has paused: {describe(error)}."
+                log.exception("%s failed; trying again in %d s", name.capitalize(), pause)
+                await asyncio.sleep(pause)
+                pause = min(pause * 2, _LONGEST_PAUSE)
+            else:
+                pause = 1
+
+    def _on_change(self, path: Path | None) -> None:
+        self._loop.call_soon_threadsafe(self._note, path)
+
+    def _note(self, path: Path | None) -> None:
+        self._changed.add(path)
+        self._events.set()
+
+    async def _listen(self) -> None:
+        await self._events.wait()
+        await asyncio.sleep(_QUIET_SECONDS)
+        self._events.clear()
+        changed, self._changed = self._changed, set()
+        engine = self._engine
+        if await engine.write(engine.pipeline.notice, changed):
+            engine.nudge.set()
+        engine.faults.pop("watching", None)
+
+    async def _work(self) -> None:
+        engine, pipeline = self._engine, self._engine.pipeline
+        engine.nudge.clear()
+        first = self._scanned is None
+        if self._scanned is None or self._until_scan() <= 0:
+            await engine.write(pipeline.start_over if first else pipeline.scan)
+            self._scanned = time.time()
+            await self._watch()
+        with engine.recording() as changes:
+            await engine.work_off()
+        if first:
+            backlog = pipeline.backlog
+            counts = (backlog.files_read, backlog.turns_read, len(changes))
+            log.info("Up to date: read %d files (%d new turns), wrote %d. Watching.", *counts)
+        await self._watch()
+        self._to_embed.set()
+        engine.faults.pop("syncing", None)
+        wait = await engine.write(pipeline.wait)
+        await _wait(
+            engine.nudge, min(self._until_scan(), wait if wait is not None else float("inf"))
+        )
+
+    def _until_scan(self) -> float:
+        """By the wall clock, so that waking from sleep, or any jump, brings a scan."""
+        elapsed = abs(time.time() - (self._scanned or 0))
+        return self._engine.context.settings.watch.rescan_seconds - elapsed
+
+    async def _watch(self) -> None:
+        engine = self._engine
+        new = await engine.write(lambda: self._watcher.watch(engine.pipeline.watches()))
+        if new:
+            await engine.write(engine.pipeline.look_again, new)
+        if self._watcher.fault:
+            engine.faults["watches"] = self._watcher.fault
+        else:
+            engine.faults.pop("watches", None)
+
+    async def _embed(self) -> None:
+        engine = self._engine
+        self._to_embed.clear()
+        await engine.index()
+        insist, self._tried_model = not self._tried_model, True
+        loaded = await engine.embed_all(insist=insist)
+        engine.faults.pop("embedding", None)
+        await _wait(self._to_embed, None if loaded else MODEL_RETRY_SECONDS + 1)
+
+
+async def _wait(event: asyncio.Event, seconds: float | None) -> None:
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)

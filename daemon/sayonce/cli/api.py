@@ -1,0 +1,58 @@
+"""How commands reach the application: through the daemon, or else by serving it themselves."""
+
+import time
+from typing import Any
+from urllib.parse import quote
+
+import click
+
+from sayonce.client import UnreachableError, request
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+_PATIENCE_SECONDS = 120
+_PAGE = 1000
+
+
+def get(path: str, /, **values: Any) -> Any:
+    return _call("GET", path, values)
+
+
+def post(path: str, /, **values: Any) -> Any:
+    return _call("POST", path, values)
+
+
+def get_all(path: str, limit: int | None = None, /, **values: Any) -> list[Any]:
+    """Every page of a list, or its first `limit` items."""
+    items: list[Any] = []
+    while size := min(_PAGE, limit - len(items) if limit else _PAGE):
+        page = get(path, **values, limit=size, offset=len(items))
+        items += page
+        if len(page) < size:
+            break
+    return items
+
+
+def segment(name: str) -> str:
+    """An id as one part of a path."""
+    if not name.strip("."):
+        raise SayonceError(f"`{name}` is not an id.")
+    return quote(name, safe="", errors="replace")
+
+
+def _call(method: str, path: str, values: dict[str, Any]) -> Any:
+    paths = Paths.from_environment()
+    deadline = None
+    while deadline is None or time.monotonic() < deadline:
+        try:
+            return request(paths, method, path, values)
+        except UnreachableError:
+            # Every operation may be repeated, so it does not matter how far this one got.
+            deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
+        from sayonce.api.server import serving
+
+        if not click.get_current_context().with_resource(serving(paths)):
+            time.sleep(0.05)
+    raise SayonceError(
+        f"Another sayonce process holds {paths.lock} and does not answer.", "End it and try again."
+    )

@@ -1,0 +1,99 @@
+"""Options and ways of printing that commands share."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import click
+
+from sayonce_config.errors import SayonceError
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+in_project = click.option(
+    "--project", metavar="DIR", help="The project to act on. Default: the current folder's."
+)
+everywhere = click.option("--all", "everywhere", is_flag=True, help="Act on all projects.")
+assume_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+def folder(project: str | None) -> str:
+    return os.path.abspath(os.path.expanduser(project or "."))
+
+
+def scope(project: str | None, everywhere: bool) -> str | None:
+    """The `project` value of a request; None for all."""
+    if project and everywhere:
+        raise click.UsageError("Give --project or --all, not both.")
+    return None if everywhere else folder(project)
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    try:
+        agreed = click.confirm(question, err=True)
+    except click.Abort:
+        agreed = False
+    if not agreed:
+        raise SayonceError(
+            "Nothing was changed.", "" if sys.stdin.isatty() else "Pass --yes to agree."
+        )
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def bold(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def warn(text: str) -> None:
+    click.echo(click.style("! ", fg="yellow", bold=True) + short(text))
+
+
+def short(text: str) -> str:
+    """With paths under the home folder as `~/...`."""
+    home = os.path.join(os.path.expanduser("~"), "")
+    return text.replace(home, f"~{os.sep}") if len(home) > 1 else text
+
+
+def when(moment: str | None) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}" if moment else "never"
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def one_line(text: str, width: int = 100) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def table(rows: Iterable[Sequence[str]], indent: str = "") -> None:
+    rows = list(rows)
+    widths = [
+        max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)
+    ]
+    for row in rows:
+        cells = (c + " " * (w - len(click.unstyle(c))) for c, w in zip(row, widths, strict=True))
+        click.echo((indent + "  ".join(cells)).rstrip())
+
+
+def echo_changes(changes: list[dict[str, Any]], *, err: bool = False) -> None:
+    """Each file's diff after a dry run; else just what became of it."""
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    for change in changes:
+        if not change["diff"]:
+            click.echo(f"  {change['action']} {short(change['path'])}", err=err)
+        for line in change["diff"].splitlines():
+            click.secho(line, fg=colours.get(line[:1]), err=err)

@@ -1,0 +1,82 @@
+"""The command group. A command's module is imported only when it runs."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from sayonce import __version__
+from sayonce_config.errors import SayonceError, describe
+
+# By the heading under which --help lists them: each command's name, and its `module:function`.
+COMMANDS = {
+    "Run": {
+        "start": "daemon:start",
+        "stop": "daemon:stop",
+        "run": "daemon:run",
+        "status": "status:status",
+        "sync": "sync:sync",
+        "demo": "demo:demo",
+    },
+    "Recall": {
+        "search": "search:search",
+        "sessions": "sessions:sessions",
+        "session": "sessions:session",
+        "import": "sessions:import_",
+    },
+    "Memories": {
+        "list": "memories:list_",
+        "remember": "memories:remember",
+        "why": "memories:why",
+        "edit": "memories:edit",
+        "forget": "memories:forget",
+        "restore": "memories:restore",
+    },
+    "Projects and settings": {
+        "project": "projects:project",
+        "share": "projects:share",
+        "unshare": "projects:unshare",
+        "tools": "projects:tools",
+        "config": "config:config",
+        "token": "daemon:token",
+    },
+}
+_TARGETS = {name: target for group in COMMANDS.values() for name, target in group.items()}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_TARGETS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _TARGETS:
+            return None
+        module, _, name = _TARGETS[cmd_name].partition(":")
+        command: click.Command = getattr(importlib.import_module(f"sayonce.cli.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in COMMANDS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl([(name, c.get_short_help_str(66)) for name, c in commands if c])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SayonceError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{describe(error)}.") from None
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="sayonce %(version)s")
+def cli() -> None:
+    """Say it once, to any coding assistant, and all of them remember."""
+    # Conversations hold every script there is, and a terminal's encoding may not.
+    getattr(sys.stdout, "reconfigure", dict)(errors="replace")

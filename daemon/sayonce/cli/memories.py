@@ -1,0 +1,148 @@
+"""`list`, `remember`, `why`, `edit`, `forget` and `restore`."""
+
+import textwrap
+from typing import Any
+
+import click
+
+from sayonce.cli import api, common
+from sayonce.cli.common import bold, dim, short
+
+STATES = ("active", "candidate", "superseded", "expired", "stale", "rejected", "any")
+memory_id = click.argument("name", metavar="ID")
+
+
+def route(name: str, action: str = "") -> str:
+    return f"/v1/memories/{api.segment(name)}/{action}".rstrip("/")
+
+
+def echo_result(memory: dict[str, Any], verb: str, *, as_json: bool) -> None:
+    if as_json:
+        common.echo_json(memory)
+    else:
+        click.echo(f"{verb} {dim(memory['id'])}: {common.one_line(memory['text'], 200)}")
+
+
+def scope_of(memory: dict[str, Any]) -> str:
+    place = short(memory["project"]) if memory["project"] else "all projects"
+    return place + (f" ({', '.join(memory['globs'])})" if memory["globs"] else "")
+
+
+@click.command("list")
+@click.option("--state", type=click.Choice(STATES), default="active", show_default=True)
+@common.in_project
+@common.everywhere
+@common.as_json
+def list_(state: str, project: str | None, everywhere: bool, as_json: bool) -> None:
+    """List memories."""
+    found = api.get_all("/v1/memories", state=state, project=common.scope(project, everywhere))
+    if as_json:
+        common.echo_json(found)
+        return
+    for scope in sorted({scope_of(memory) for memory in found}):
+        click.echo(bold(scope))
+        common.table(
+            (
+                (
+                    dim(m["id"]),
+                    *([m["state"]] if state == "any" else []),
+                    common.one_line(m["text"]),
+                )
+                for m in found
+                if scope_of(m) == scope
+            ),
+            "  ",
+        )
+    if not found:
+        click.echo('No such memories. `sayonce remember "..."` saves one.')
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--global", "is_global", is_flag=True, help="For all your projects.")
+@click.option("--glob", "globs", multiple=True, metavar="GLOB", help="Only for these paths.")
+@click.option("--quote", help="For an assistant: the user's exact sentence that states the rule.")
+@common.in_project
+@common.as_json
+def remember(
+    text: tuple[str, ...],
+    is_global: bool,
+    globs: tuple[str, ...],
+    quote: str | None,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Save a rule, and write it to every assistant's file."""
+    values = {"text": " ".join(text), "global": is_global, "globs": globs, "quote": quote}
+    memory = api.post("/v1/memories", **values, project=common.folder(project))
+    verb = "Remembered" if memory["state"] == "active" else "Saved for the user to review as"
+    echo_result(memory, verb, as_json=as_json)
+
+
+@click.command()
+@memory_id
+@common.as_json
+def why(name: str, as_json: bool) -> None:
+    """Show who said a memory, its history, and which tools get it."""
+    memory = api.get(route(name))
+    if as_json:
+        common.echo_json(memory)
+        return
+    click.echo(bold(memory["text"]))
+    click.echo(dim(f"{memory['id']} · {memory['state']} {memory['kind']} · {scope_of(memory)}"))
+    click.echo(bold("\nSaid"))
+    for each in memory["evidence"]:
+        place = short(each["path"]) if each["path"] else each["tool"]
+        session = f", session {each['session']}" if each["session"] else ""
+        click.echo(f"  {common.when(each['time'])}  {place}{session}")
+        click.echo(dim(textwrap.indent(each["quote"], "    > ")))
+    for each in memory["stated"]:
+        click.echo(f"  now at {short(each['path'])}:{each['line']}")
+    click.echo(bold("\nHistory"))
+    common.table(
+        (
+            (common.when(each["time"]), each["state"], each["change"], _old_text(each, memory))
+            for each in memory["history"]
+        ),
+        "  ",
+    )
+    click.echo(bold("\nSlices"))
+    common.table(
+        (
+            (short(s["checkout"] or "every project"), s["tool"], short(s["reason"]))
+            for s in memory["slices"]
+        ),
+        "  ",
+    )
+    if memory["state"] != "active":
+        click.echo("  In none: only active memories are published.")
+
+
+def _old_text(change: dict[str, Any], memory: dict[str, Any]) -> str:
+    return dim(common.one_line(change["text"], 70)) if change["text"] != memory["text"] else ""
+
+
+@click.command()
+@memory_id
+@click.argument("text", nargs=-1, required=True)
+@common.as_json
+def edit(name: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Reword a memory."""
+    echo_result(api.post(route(name, "edit"), text=" ".join(text)), "Changed", as_json=as_json)
+
+
+@click.command()
+@memory_id
+@common.assume_yes
+@common.as_json
+def forget(name: str, yes: bool, as_json: bool) -> None:
+    """Take a memory out of every file, for good."""
+    echo_result(api.post(route(name, "forget")), "Forgot", as_json=as_json)
+
+
+@click.command()
+@memory_id
+@common.as_json
+def restore(name: str, as_json: bool) -> None:
+    """Make a memory active again."""
+    echo_result(api.post(route(name, "restore")), "Restored", as_json=as_json)

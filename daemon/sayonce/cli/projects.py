@@ -1,0 +1,115 @@
+"""`project`, `share`, `unshare` and `tools`."""
+
+import click
+
+from sayonce.cli import api, common
+from sayonce.cli.common import count, dim, short
+
+_ACTIONS = {
+    "add": ("Added", "Keep a project's files up to date, even when it is idle."),
+    "remove": ("Removed", "Stop reading a project and take our files out. Its memories stay."),
+    "pause": ("Paused", "Neither read nor write for a project until it is resumed."),
+    "resume": ("Resumed", "Take up a paused or removed project again."),
+}
+
+
+@click.group()
+def project() -> None:
+    """Add, remove, pause or list projects."""
+
+
+def _add_action(action: str, verb: str, description: str) -> None:
+    @project.command(action, help=description)
+    @click.argument("folder", metavar="[DIR]", required=False)
+    @common.in_project
+    @common.as_json
+    def change(folder: str | None, project: str | None, as_json: bool) -> None:
+        result = api.post("/v1/projects", project=common.folder(folder or project), action=action)
+        if as_json:
+            common.echo_json(result)
+            return
+        click.echo(f"{verb} {short(result['project']['path'])}.")
+        common.echo_changes(result["changes"])
+
+
+for _action, _wording in _ACTIONS.items():
+    _add_action(_action, *_wording)
+
+
+@project.command("list")
+@common.as_json
+def list_(as_json: bool) -> None:
+    """List the known projects."""
+    found = api.get("/v1/projects")
+    if as_json:
+        common.echo_json(found)
+        return
+    common.table(
+        (
+            short(each["path"]),
+            each["state"] + (", shared" if each["shared"] else ""),
+            count(each["sessions"], "session"),
+            count(each["memories"], "memory"),
+            dim(f"last used {common.when(each['last_active'])}"),
+        )
+        for each in found
+    )
+    if not found:
+        click.echo("No projects yet. `sayonce sync` finds them; `sayonce project add` adds one.")
+
+
+def _share(folder: str, *, shared: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+    result = api.post("/v1/share", project=folder, shared=shared, dry_run=True)
+    if not (as_json and (yes or dry_run)):
+        common.echo_changes(result["changes"], err=as_json)
+    if not dry_run:
+        name = short(result["project"]["path"])
+        common.confirm(f"{'Share' if shared else 'Stop sharing'} the rules of {name}?", yes=yes)
+        result = api.post("/v1/share", project=folder, shared=shared)
+    if as_json:
+        common.echo_json(result)
+    elif not dry_run:
+        click.echo("Shared: commit the blocks when you like." if shared else "No longer shared.")
+        common.echo_changes(result["changes"])
+
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Only show the diff.")
+
+
+@click.command()
+@common.in_project
+@_dry_run
+@common.assume_yes
+@common.as_json
+def share(project: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Keep the project's rules in its tracked files, for the team."""
+    _share(common.folder(project), shared=True, dry_run=dry_run, yes=yes, as_json=as_json)
+
+
+@click.command()
+@common.in_project
+@_dry_run
+@common.assume_yes
+@common.as_json
+def unshare(project: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Take our blocks out of the tracked files again."""
+    _share(common.folder(project), shared=False, dry_run=dry_run, yes=yes, as_json=as_json)
+
+
+@click.command()
+@common.in_project
+@common.as_json
+def tools(project: str | None, as_json: bool) -> None:
+    """List the assistants that sayonce knows."""
+    found = api.get("/v1/tools", project=common.folder(project))
+    if as_json:
+        common.echo_json(found)
+        return
+    common.table(
+        (
+            each["name"],
+            each["title"],
+            "in use" if each["in_use"] else dim("" if each["enabled"] else "disabled"),
+        )
+        for each in found
+    )

@@ -1,0 +1,107 @@
+"""`status`."""
+
+import os
+from typing import Any
+
+import click
+
+from sayonce.cli import api, common
+from sayonce.cli.common import bold, count, dim, short
+
+
+@click.command()
+@common.in_project
+@common.everywhere
+@common.as_json
+def status(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """Show what is read, what each tool loads, and any fault."""
+    state = api.get("/v1/status", project=common.scope(project, everywhere))
+    if as_json:
+        common.echo_json(state)
+        return
+    if state["running"]:
+        click.echo(f"sayonce is running (process {state['pid']}, {state['url']}).")
+    else:
+        click.echo("sayonce is not running. `sayonce start` starts it.")
+    click.echo(holdings(state))
+    backlog = state["backlog"]
+    if backlog["files"] or backlog["embeddings"]:
+        files, passages = count(backlog["files"], "file"), count(backlog["embeddings"], "passage")
+        click.echo(f"Waiting: {files} to read, {passages} to embed.")
+    if state["sources"]:
+        click.echo(bold("\nRead"))
+        common.table(
+            (
+                (each["title"], count(each["sessions"], "session"), dim(_last_read(each)))
+                for each in state["sources"]
+            ),
+            "  ",
+        )
+    for site in state["slices"]:
+        _echo_site(site)
+    if found := faults(state):
+        click.echo()
+    for fault in found:
+        common.warn(fault)
+
+
+def holdings(state: dict[str, Any]) -> str:
+    sessions = count(sum(source["sessions"] for source in state["sources"]), "session")
+    active = count(state["memories"].get("active", 0), "active memory")
+    inbox = state["memories"].get("candidate", 0)
+    text = f"{sessions} in {count(state['projects'], 'project')}; {active}"
+    return text + (f", {inbox:,} in the inbox." if inbox else ".")
+
+
+def faults(state: dict[str, Any]) -> list[str]:
+    """All that needs the user's attention."""
+    found = [*state["errors"]]
+    if state["model"]["error"]:
+        found.append(f"{state['model']['error']} Search uses keywords alone until it can.")
+    found += [f"{each['title']}: {error}" for each in state["sources"] for error in each["errors"]]
+    for site in state["slices"]:
+        found += site["errors"]
+        found += [
+            f"{tool['title']} lacks {count(len(tool['waiting']), 'rule')} in {site['checkout']},"
+            f" as no private file can carry them: {tool['step']}."
+            for tool in site["tools"]
+            if tool["waiting"] and tool["step"]
+        ]
+        found += [
+            f"{tool['title']} cuts its rule files at {_size(tool['cap'])}, and those in"
+            f" {site['checkout'] or 'your home folder'} have {_size(tool['bytes'])}."
+            for tool in site["tools"]
+            if tool["cap"] and tool["bytes"] > tool["cap"]
+        ]
+    return found
+
+
+def _last_read(source: dict[str, Any]) -> str:
+    return f"last read {common.when(source['last_read'])}" if source["last_read"] else ""
+
+
+def _size(size: int) -> str:
+    return f"{size / 1024:.1f} KiB"
+
+
+def _echo_site(site: dict[str, Any]) -> None:
+    root = site["checkout"]
+    rows = []
+    for tool in site["tools"]:
+        if not (tool["files"] or root):
+            continue
+        names = [
+            short(file["path"].removeprefix(os.path.join(root, "")) if root else file["path"])
+            for file in tool["files"]
+        ]
+        size = _size(tool["bytes"]) + (f" of {_size(tool['cap'])}" if tool["cap"] else "")
+        missing = (
+            f"; {count(len(tool['left_out']), 'rule')} did not fit" if tool["left_out"] else ""
+        )
+        more = f" and {len(names) - 6} more" if len(names) > 6 else ""
+        rows.append(
+            (tool["title"], size, (", ".join(names[:6]) or dim("nothing")) + more + missing)
+        )
+    if rows:
+        click.echo(bold(f"\nLoaded in {short(root) if root else 'every project'}"))
+        common.table(rows, "  ")

@@ -1,0 +1,76 @@
+"""`sync`."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+
+import click
+
+from sayonce.cli import api, common
+from sayonce.cli.common import count
+from sayonce.cli.status import faults, holdings
+from sayonce.client import UnreachableError, request
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+# Without a terminal, progress is a line now and then.
+_LINE_SECONDS = 5
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show the diff, and write no rule file.")
+@common.as_json
+def sync(dry_run: bool, as_json: bool) -> None:
+    """Read everything once, and bring all rule files up to date."""
+    with progress():
+        result = api.post("/v1/sync", dry_run=dry_run)
+    if as_json:
+        common.echo_json(result)
+        return
+    state, changes = result["status"], result["changes"]
+    files, turns = count(result["files_read"], "file"), count(result["turns_read"], "new turn")
+    click.echo(f"Read {files} ({turns})." if result["files_read"] else "Nothing new to read.")
+    common.table(((s["title"], count(s["sessions"], "session")) for s in state["sources"]), "  ")
+    if not state["sources"]:
+        click.echo("No assistant was found on this machine. `sayonce tools` lists those it knows.")
+    click.echo(holdings(state))
+    verb = "Would change" if dry_run else "Changed"
+    click.echo(f"{verb} {count(len(changes), 'file')}:" if changes else "All files are up to date.")
+    common.echo_changes(changes)
+    for fault in faults(state):
+        common.warn(fault)
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[None]:
+    """Show the backlog on standard error while a long request runs."""
+    from rich.console import Console
+
+    console, done = Console(stderr=True), threading.Event()
+
+    def follow() -> None:
+        paths, shown = Paths.from_environment(), time.monotonic()
+        while not done.wait(0.4):
+            try:
+                backlog = request(paths, "GET", "/v1/status", {"project": "/"}, timeout=5)[
+                    "backlog"
+                ]
+            except (UnreachableError, SayonceError):
+                continue
+            if backlog["files"] or not backlog["embeddings"]:
+                line = f"Reading: {count(backlog['files'], 'file')} to go"
+            else:
+                passages = count(backlog["embeddings"], "passage")
+                line = f"Embedding: {passages} to go (keyword search works already; Ctrl-C is safe)"
+            spinner.update(line)
+            if not console.is_terminal and time.monotonic() - shown > _LINE_SECONDS:
+                console.print(line, highlight=False)
+                shown = time.monotonic()
+
+    with console.status("Looking for assistants and projects") as spinner:
+        threading.Thread(target=follow, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()

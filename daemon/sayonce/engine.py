@@ -1,0 +1,185 @@
+"""The running application: one writer's thread, readers beside it, and the embedder."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from sayonce.context import Context
+from sayonce.pipeline import Pipeline
+from sayonce.publish.writer import FileChange
+from sayonce.store import passages
+from sayonce.store.embedder import Embedder
+from sayonce.store.ledger import Ledger
+from sayonce.store.passages import Passage
+from sayonce_adapters.host import Host
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+from sayonce_config.settings import Settings
+
+if TYPE_CHECKING:
+    from sayonce.store.index import Index
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+_EMBED_BATCH = 256
+MODEL_RETRY_SECONDS = 300
+
+log = logging.getLogger(__name__)
+
+
+class StoppingError(SayonceError):
+    """This server is ending, and the client should ask whoever serves next."""
+
+
+class Engine:
+    pipeline: Pipeline
+    context: Context
+    embedder: Embedder
+
+    def __init__(self, *, daemon: bool) -> None:
+        self.daemon = daemon  # else a command is serving itself
+        self.url = ""
+        self.faults: dict[str, str] = {}  # what is wrong with the background work, by its name
+        self.stopping = asyncio.Event()
+        self.nudge = asyncio.Event()  # there may be background work
+        self._writer = ThreadPoolExecutor(1, "writer")
+        self._readers = ThreadPoolExecutor(4, "reader")
+        self._background = ThreadPoolExecutor(1, "embedder", _lower_priority)
+        self._embedding = asyncio.Lock()
+
+    async def open(
+        self, paths: Paths, host: Host, settings: Settings, clock: Callable[[], float] = time.time
+    ) -> None:
+        def open_store() -> None:
+            self.context = Context(paths, host, settings, Ledger(paths.ledger), clock)
+            self.pipeline = Pipeline(self.context)
+            self.embedder = Embedder(settings.model, paths.models)
+            self.pipeline.indexer.use_model(self.embedder.identity)
+
+        await self.write(open_store)
+
+    async def close(self) -> None:
+        self.stopping.set()
+        for pool in (self._background, self._readers):
+            await asyncio.to_thread(pool.shutdown, cancel_futures=True)
+        if hasattr(self, "pipeline"):
+            await self.write(self.pipeline.backlog.close)
+            await self.write(self.context.ledger.close)
+        self._writer.shutdown()
+
+    async def write(self, job: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Run on the one thread that may change anything, in the order of asking."""
+        return await asyncio.wrap_future(self._writer.submit(job, *args, **kwargs))
+
+    async def read(self, job: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        return await asyncio.wrap_future(self._readers.submit(job, *args, **kwargs))
+
+    async def change(self, job: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Write, and return once the result is reconciled, searchable and published."""
+        result = await self.write(job, *args, **kwargs)
+        await self.write(self.pipeline.settle)
+        waiting = await self.read(passages.to_embed, self.context.ledger, 32)
+        batch = [passage for passage in waiting if passage.memory]
+        loaded = await self.read(self.embedder.load, download=False) if batch else False
+        if loaded:
+            await self._embed(batch, self._readers)
+        self.nudge.set()
+        return result
+
+    async def catch_up(self) -> None:
+        """Before judging a command by the transcripts, read them, unless the watcher has."""
+        if not self.daemon:
+            await self.write(self.pipeline.scan)
+            await self.write(self.pipeline.backlog.read_for, 2)
+
+    async def work_off(self, *, publish: bool = True) -> None:
+        """Step until nothing is left. Other jobs get their turn between the steps."""
+        while await self.write(self.pipeline.step, publish=publish):
+            self.check_running()
+
+    def check_running(self) -> None:
+        if self.stopping.is_set():
+            raise StoppingError("sayonce was stopped before it finished.", "Nothing was lost.")
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[dict[str, FileChange]]:
+        """The files that are written meanwhile."""
+        changes: dict[str, FileChange] = {}
+        self.pipeline.recorders = [*self.pipeline.recorders, changes]
+        try:
+            yield changes
+        finally:
+            self.pipeline.recorders = [r for r in self.pipeline.recorders if r is not changes]
+
+    async def index(self) -> "Index":
+        indexer = self.pipeline.indexer
+        if indexer.opened:
+            return indexer.opened
+        index = await self.write(indexer.open)
+        while await self.write(indexer.index_texts):  # it may have had to start afresh
+            self.check_running()
+        return index
+
+    async def load_model(self, *, insist: bool = False) -> bool:
+        """Download it if need be. After a failure, only `insist` tries again soon."""
+        context = self.context
+        if self.embedder.model != context.settings.model:
+            self.embedder = Embedder(context.settings.model, context.paths.models)
+            await self.write(self.pipeline.indexer.use_model, self.embedder.identity)
+        embedder, ledger = self.embedder, context.ledger
+        if embedder.ready:
+            return True
+        failed = float(await self.read(ledger.get, "model_failed", "0"))
+        download = insist or not 0 <= time.time() - failed < MODEL_RETRY_SECONDS
+        loaded = await _in_detached_thread(partial(embedder.load, download=download))
+        if loaded or download:
+            await self.write(ledger.set, "model_failed", 0 if loaded else time.time())
+            await self.write(ledger.set, "model_fault", embedder.fault)
+        return loaded
+
+    async def embed_all(self, *, insist: bool = False) -> bool:
+        """False if the model cannot be had; the vectors then follow later."""
+        while await self.load_model(insist=insist):
+            self.check_running()
+            async with self._embedding:
+                batch = await self.read(passages.to_embed, self.context.ledger, _EMBED_BATCH)
+                if not batch:
+                    return True
+                await self._embed(batch, self._background)
+                await self.write(self.pipeline.indexer.compact_if_due)
+        return False
+
+    async def _embed(self, batch: list[Passage], pool: ThreadPoolExecutor) -> None:
+        embedder = self.embedder
+        work = pool.submit(embedder.embed, [passage.text for passage in batch])
+        vectors = await asyncio.wrap_future(work)
+        await self.write(self.pipeline.indexer.add_vectors, batch, vectors, embedder.identity)
+
+
+async def _in_detached_thread(job: Callable[[], bool]) -> bool:
+    """A download can hang for minutes, and a pool's thread would keep the process from ending."""
+    loop = asyncio.get_running_loop()
+    done: asyncio.Queue[bool] = asyncio.Queue()
+
+    def run() -> None:
+        result = job()
+        with contextlib.suppress(RuntimeError):  # the loop has closed meanwhile
+            loop.call_soon_threadsafe(done.put_nowait, result)
+
+    threading.Thread(target=run, name="model", daemon=True).start()
+    return await done.get()
+
+
+def _lower_priority() -> None:
+    if sys.platform == "linux":  # elsewhere priority belongs to the whole process
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
