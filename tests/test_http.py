@@ -1,4 +1,7 @@
+from sayonce.api import routes
 from sayonce.api.operations import OPERATIONS
+
+routes.register_all()
 
 
 def test_only_local_callers_with_the_token_get_in(world):

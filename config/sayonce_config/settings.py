@@ -53,6 +53,29 @@ class Watch(Section, frozen=True):
     rescan_seconds: Annotated[int, Meta(ge=1)] = 300
 
 
+class Plans(Section, frozen=True):
+    folder: InsidePath = "plans"
+    copy: bool = True
+    track: bool = False
+
+
+class Hooks(Section, frozen=True):
+    brief_bytes: Annotated[int, Meta(ge=200, le=9000)] = 2500
+    on_prompt: bool = False
+
+
+class Llm(Section, frozen=True):
+    url: Annotated[str, Meta(pattern=r"^(https?://\S+)?$")] = ""
+    model: str = ""
+    key_variable: str = ""
+    daily_requests: Annotated[int, Meta(ge=0)] = 50
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 30
+
+
+class Remotes(Section, frozen=True):
+    poll_seconds: Annotated[int, Meta(ge=1)] = 60
+
+
 class Settings(Section, frozen=True):
     server: Server = field(default_factory=Server)
     model: Model = field(default_factory=Model)
@@ -61,3 +84,7 @@ class Settings(Section, frozen=True):
     projects: Projects = field(default_factory=Projects)
     tools: Tools = field(default_factory=Tools)
     watch: Watch = field(default_factory=Watch)
+    plans: Plans = field(default_factory=Plans)
+    hooks: Hooks = field(default_factory=Hooks)
+    llm: Llm = field(default_factory=Llm)
+    remotes: Remotes = field(default_factory=Remotes)

@@ -17,6 +17,9 @@ from sayonce_config.errors import SayonceError, describe
 from sayonce_config.settings import Server, Settings
 from sayonce_config.text import read_text
 
+# In words, for the keys that a pattern checks.
+_EXPECTED = {"name": "Expected a lower-case name", "url": "Expected an http:// or https:// address"}
+
 
 def commented_defaults() -> str:
     return resources.files("sayonce_config").joinpath("defaults.toml").read_text("utf-8")
@@ -112,7 +115,7 @@ def _parse(text: str, path: Path) -> Settings:
         key = f"{key}.{unknown[1]}".lstrip(".")
         raise SayonceError(f"{path}: there is no setting `{key}`.", _suggest(key))
     if "matching regex" in problem:
-        problem = "Expected a lower-case name, or a path inside the project"
+        problem = _EXPECTED.get(key.rpartition(".")[2], "Expected a path inside the project")
     raise SayonceError(
         f"{path}: `{key}` has a wrong value. {problem}.",
         "Correct it, or remove the line to get the default; `sayonce config defaults` explains"

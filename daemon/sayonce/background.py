@@ -5,10 +5,12 @@ import contextlib
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from sayonce.engine import MODEL_RETRY_SECONDS, Engine, StoppingError
 from sayonce.ingest.watcher import Watcher
+from sayonce.jobs import JOBS
 from sayonce_config.errors import describe
 
 # An editor's save is several events; this long lets them end.
@@ -25,6 +27,7 @@ class Background:
         self._changed: set[Path | None] = set()
         self._events = asyncio.Event()
         self._to_embed = asyncio.Event()
+        self._job_due = {name: asyncio.Event() for name in JOBS}
         self._watcher = Watcher(self._on_change)
         self._scanned: float | None = None
         self._tried_model = False
@@ -36,6 +39,7 @@ class Background:
                 self._keep("watching", self._listen),
                 self._keep("syncing", self._work),
                 self._keep("embedding", self._embed),
+                *(self._keep(name, partial(self._run_job, name)) for name in JOBS),
             )
         finally:
             self._watcher.stop()
@@ -88,7 +92,8 @@ class Background:
             counts = (backlog.files_read, backlog.turns_read, len(changes))
             log.info("Up to date: read %d files (%d new turns), wrote %d. Watching.", *counts)
         await self._watch()
-        self._to_embed.set()
+        for due in (self._to_embed, *self._job_due.values()):
+            due.set()
         engine.faults.pop("syncing", None)
         wait = await engine.write(pipeline.wait)
         await _wait(
@@ -118,6 +123,15 @@ class Background:
         loaded = await engine.embed_all(insist=insist)
         engine.faults.pop("embedding", None)
         await _wait(self._to_embed, None if loaded else MODEL_RETRY_SECONDS + 1)
+
+    async def _run_job(self, name: str) -> None:
+        due = self._job_due[name]
+        if self._scanned is None:
+            await due.wait()
+        due.clear()
+        again = await JOBS[name](self._engine, False)
+        self._engine.faults.pop(name, None)
+        await _wait(due, again)
 
 
 async def _wait(event: asyncio.Event, seconds: float | None) -> None:

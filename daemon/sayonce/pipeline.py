@@ -9,14 +9,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sayonce.context import Context
-from sayonce.curate import following, saves
-from sayonce.curate.typed import curate_turns
+from sayonce.curate import following
+from sayonce.curate.stage import Curation
 from sayonce.ingest import gate, identity, patterns
 from sayonce.ingest.backlog import Backlog
 from sayonce.ingest.watcher import Watch
+from sayonce.plans.stage import Plans
 from sayonce.publish.schedule import USER_LEVEL, Schedule
 from sayonce.publish.site import is_live, is_removed
-from sayonce.publish.writer import FileChange
+from sayonce.publish.writer import FileChange, Preview, Writer
+from sayonce.recall.stage import Briefings
+from sayonce.stage import Stage
 from sayonce.store import projects
 from sayonce.store.indexer import Indexer
 from sayonce.store.projects import Checkout
@@ -38,6 +41,10 @@ class Pipeline:
         self.backlog = Backlog(context)
         self.schedule = Schedule(context)
         self.indexer = Indexer(context.ledger, context.paths.index)
+        self.curation = Curation(context)
+        self.plans = Plans(context)
+        self._after_publishing: tuple[Stage, ...] = (self.plans, Briefings(context))
+        self._stages = (self.curation, *self._after_publishing)
         self.recorders: list[dict[str, FileChange]] = []  # each gets every file that is written
         self.settings_fault = ""
         self.unsettled = False
@@ -58,6 +65,8 @@ class Pipeline:
         self.backlog.declare(self._checkouts)
         self.backlog.scan()
         self.schedule.request_changed()
+        for stage in self._stages:
+            stage.scan()
 
     def start_over(self) -> None:
         """For a start or a `sync`: try every failed file again, and publish every site."""
@@ -83,20 +92,21 @@ class Pipeline:
 
     def notice(self, paths: Iterable[Path | None]) -> bool:
         """These paths changed; None means that events were lost. False if none concerns us."""
-        folders = False
+        concerned = False
         for path in paths:
             settings = path and self.context.paths.settings.is_relative_to(path)
             if path is None or (settings and self.reload_settings()):
                 self.scan()
-                folders = True
+                concerned = True
                 continue
             self.schedule.notice(path)
+            concerned |= sum(stage.notice(path) for stage in self._stages) > 0
             if path.is_dir():
                 self.backlog.scan(under=path)
-                folders = True  # it may be one that we wait to watch
+                concerned = True  # it may be one that we wait to watch
             else:
                 self.backlog.notice(path)
-        return folders or bool(self.backlog) or self.schedule.wait() == 0
+        return concerned or bool(self.backlog) or self.schedule.wait() == 0
 
     def look_again(self, folders: list[Path]) -> None:
         """These are watched from now on, but may have changed since they were last looked at."""
@@ -112,6 +122,8 @@ class Pipeline:
         watches = {(self.context.paths.config, False)}
         for root in roots:
             watches |= self.schedule.watches(str(root or USER_LEVEL))
+        for stage in self._stages:
+            watches |= stage.watches(live[:_WATCHED_CHECKOUTS])
         return watches | {
             patterns.fixed_part(source.folder, source.pattern)
             for _, source, root in self.backlog.sources
@@ -147,23 +159,32 @@ class Pipeline:
             pass
 
     def preview(self) -> list[FileChange]:
+        """What a pass would write. The ledger is left as it was."""
+        writer = Preview(self.context.paths.originals)
         with self.context.ledger.rehearsal():
-            return self.schedule.preview()
+            changes = self.schedule.preview()
+            self.plans.preview(writer)
+        return changes + list(writer.changes.values())
 
     def _curate(self) -> None:
-        while curate_turns(self.context):
+        while self.curation.step(Writer(self.context.paths.originals)):
             pass
-        saves.recheck(self.context)
 
     def _publish(self, deadline: float) -> bool:
-        published = False
-        while time.monotonic() < deadline and (changes := self.schedule.publish_next()) is not None:
-            published = True
+        worked = False
+        while time.monotonic() < deadline:
+            changes = self.schedule.publish_next()
+            if changes is None:
+                writer = Writer(self.context.paths.originals)
+                if not any(stage.step(writer) for stage in self._after_publishing):
+                    break
+                changes = list(writer.changes.values())
+            worked = True
             for change in changes:
                 log.info("%s %s", change.action.capitalize(), change.path)
                 for recorder in self.recorders:
                     recorder.setdefault(change.path, change)
-        return published
+        return worked
 
     def _readable(self) -> list[Checkout]:
         return [
@@ -189,4 +210,5 @@ class Pipeline:
         now = self.context.clock()
         retry = self.backlog.retry(now=now)
         waits = [0 if self.backlog else None, retry and retry - now, self.schedule.wait()]
+        waits += [stage.wait() for stage in self._stages]
         return min((each for each in waits if each is not None), default=None)

@@ -133,15 +133,6 @@ def edit(name: str, text: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @memory_id
-@common.assume_yes
-@common.as_json
-def forget(name: str, yes: bool, as_json: bool) -> None:
-    """Take a memory out of every file, for good."""
-    echo_result(api.post(route(name, "forget")), "Forgot", as_json=as_json)
-
-
-@click.command()
-@memory_id
 @common.as_json
 def restore(name: str, as_json: bool) -> None:
     """Make a memory active again."""

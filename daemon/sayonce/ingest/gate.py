@@ -9,7 +9,6 @@ from sayonce.ingest.redact import VERSION, redact
 from sayonce.store import memories, passages, projects, sessions
 from sayonce.store.indexer import Indexer
 from sayonce.store.ledger import Ledger
-from sayonce.store.migrations import TEXT_COLUMNS
 from sayonce_adapters.records import Session, Turn
 
 MAX_TURN = 200_000  # characters
@@ -49,8 +48,8 @@ def redact_stored(ledger: Ledger, indexer: Indexer) -> None:
         return
     ledger.connection.create_function("redact", 1, redact, deterministic=True)
     with ledger.transaction():
-        changed: dict[str, set[int]] = {table: set() for table, _ in TEXT_COLUMNS}
-        for table, column in TEXT_COLUMNS:
+        changed: dict[str, set[int]] = {table: set() for table, _ in ledger.text_columns()}
+        for table, column in ledger.text_columns():
             changed[table].update(
                 ledger.column(
                     f"UPDATE {table} SET {column} = redact({column})"

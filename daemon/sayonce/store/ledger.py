@@ -95,6 +95,14 @@ class Ledger:
         if self.get(key) != str(value):
             self.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, str(value))
 
+    def text_columns(self) -> list[tuple[str, str]]:
+        """Every table and column that can hold what someone said, for redacting and purging."""
+        rows = self.rows(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+            " WHERE t.type = 'table' AND c.name IN ('text', 'title', 'quote', 'paths')"
+        )
+        return [(table, column) for table, column in rows]
+
     def scrub(self) -> None:
         """Leave no trace of replaced or deleted text in the file or its log."""
         self.execute("VACUUM")

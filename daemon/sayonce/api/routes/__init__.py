@@ -1,5 +1,9 @@
 """The operations, one module for each subject. Importing a module registers its routes."""
 
-from sayonce.api.routes import daemon, memories, projects, search, sessions
+import importlib
+import pkgutil
 
-__all__ = ["daemon", "memories", "projects", "search", "sessions"]
+
+def register_all() -> None:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")

@@ -5,6 +5,7 @@ from msgspec import Struct
 from sayonce.api.operations import Folder, Request, operation
 from sayonce.api.status import Status, status_of
 from sayonce.engine import Engine
+from sayonce.jobs import JOBS
 from sayonce.publish.writer import FileChange
 
 
@@ -37,6 +38,9 @@ async def sync(engine: Engine, request: SyncRequest) -> Synced:
     with engine.recording() as written:
         await engine.write(pipeline.start_over)
         await engine.work_off(publish=not request.dry_run)
+        for job in () if request.dry_run else JOBS.values():
+            await job(engine, True)
+            await engine.work_off()
     changes = list(written.values())
     if request.dry_run:
         changes = await engine.write(pipeline.preview)

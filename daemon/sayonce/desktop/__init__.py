@@ -1,0 +1,1 @@
+"""The login service and the tray."""

@@ -1,0 +1,17 @@
+"""Work that waits on the model or the network, and so cannot run on the writer's thread."""
+
+from collections.abc import Awaitable, Callable
+
+from sayonce.curate.job import consider
+from sayonce.engine import Engine
+from sayonce.llm.job import judge
+from sayonce.remote.job import exchange
+
+# The daemon runs each one after every change, and again after the seconds that it returns.
+# `sync` runs them too, at the same time perhaps, and passes True: do it all now, back-off or not.
+# A job that changed the ledger sets `engine.nudge`.
+JOBS: dict[str, Callable[[Engine, bool], Awaitable[float | None]]] = {
+    "curating": consider,
+    "judging": judge,
+    "exchanging": exchange,
+}

@@ -1,0 +1,1 @@
+"""The optional language model that judges what is in the inbox."""

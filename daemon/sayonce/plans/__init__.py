@@ -1,0 +1,1 @@
+"""Plans, handoffs and decision records."""

@@ -1,0 +1,5 @@
+from sayonce.stage import Stage
+
+
+class Briefings(Stage):
+    pass
