@@ -75,10 +75,10 @@ async def remember(engine: Engine, request: RememberRequest) -> MemoryView:
         return control.remember(context, text, checkout.project.id, request.globs)
 
     await engine.catch_up()
-    return await _changed(engine, save)
+    return await changed(engine, save)
 
 
-async def _changed(engine: Engine, job: Callable[[], Memory]) -> MemoryView:
+async def changed(engine: Engine, job: Callable[[], Memory]) -> MemoryView:
     context = engine.context
     memory = await engine.change(job)
     return await engine.read(
@@ -111,7 +111,7 @@ async def restore(engine: Engine, request: MemoryRequest) -> MemoryView:
 
 async def _set_state(engine: Engine, name: str, state: State, change: str) -> MemoryView:
     context = engine.context
-    return await _changed(
+    return await changed(
         engine,
         lambda: control.set_state(context, memories.named(context.ledger, name), state, change),
     )
@@ -125,7 +125,7 @@ class EditRequest(MemoryRequest):
 async def edit(engine: Engine, request: EditRequest) -> MemoryView:
     """Reword a memory."""
     context = engine.context
-    return await _changed(
+    return await changed(
         engine,
         lambda: control.edit(context, memories.named(context.ledger, request.id), request.text),
     )
