@@ -1,12 +1,17 @@
 """One writer: starting, stopping, and who answers."""
 
+import os
 import socket
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from sayonce import __version__, process
 from sayonce.api.server import serving
+from sayonce.client import running_daemon
 from world import CURSOR_FILE, eventually, read
 
 
@@ -82,3 +87,65 @@ def test_the_client_imports_nothing_heavy():
     heavy = "{'lancedb', 'fastembed', 'aiohttp', 'numpy', 'rich'}"
     code = f"import sys, sayonce.cli.main, sayonce.cli.search; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.fixture
+def stopped_afterwards(world):
+    yield
+    process.end(world.paths)
+
+
+def start_older_daemon(world):
+    code = "import sayonce; sayonce.__version__ = '0.0.1'; import sayonce.__main__ as m; m.main()"
+    older = subprocess.Popen([sys.executable, "-c", code, "run", "--quiet"])
+    assert eventually(lambda: running_daemon(world.paths)).version == "0.0.1"
+    return older
+
+
+@pytest.mark.parametrize("start", [process.start, process.start_on_demand])
+def test_after_an_upgrade_the_old_daemon_is_replaced(world, stopped_afterwards, start):
+    older = start_older_daemon(world)
+    address = start(world.paths)
+    assert (address.version, address) == (__version__, running_daemon(world.paths))
+    assert older.wait(60) == 0  # a failure would have its service manager start it again
+
+
+def test_a_start_that_cannot_work_leaves_the_old_daemon_running(world, stopped_afterwards):
+    older = start_older_daemon(world)
+    world.configure("[slice]\nmax_lines = 1\n")
+    assert "slice.max_lines" in world.fail("start")
+    assert running_daemon(world.paths).pid == older.pid
+    assert "slice.max_lines" in read(world.paths.log)
+
+
+def test_a_service_that_finds_a_daemon_succeeds_and_leaves_it(world):
+    daemon = world.start()
+    assert sayonce("run", "--by", "service").returncode == 0
+    assert running_daemon(world.paths).pid == daemon.pid
+
+
+def test_on_demand_uses_the_saved_folders_and_respects_stop(world, monkeypatch, stopped_afterwards):
+    shop = world.project()
+    world.claude(shop).types("From now on, always use pnpm")
+    (world.home / ".claude").rename(world.home / "moved")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.home / "moved"))
+    first = process.start(world.paths)
+    process.end(world.paths)
+
+    world.claude(shop).types("From now on, always use tabs")
+    for transcript in (world.home / ".claude/projects").glob("*/*"):
+        transcript.rename(world.home / "moved" / transcript.relative_to(world.home / ".claude"))
+    world.claude(shop).types("From now on, always use yarn")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.home / ".claude"))
+    second = process.start_on_demand(world.paths)
+    assert second.pid != first.pid
+    assert os.getsid(second.pid) != os.getsid(0)
+    eventually(lambda: "tabs" in read(shop / CURSOR_FILE))
+    assert "yarn" not in read(shop / CURSOR_FILE)
+
+    world.run("stop")
+    assert process.start_on_demand(world.paths) is None
+    # One that was on its way as `stop` came.
+    assert sayonce("run", "--by", "demand").returncode == 0
+    assert running_daemon(world.paths) is None
+    assert process.start(world.paths) == process.start_on_demand(world.paths)

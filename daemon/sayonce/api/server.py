@@ -20,11 +20,12 @@ from logging.handlers import RotatingFileHandler
 from aiohttp import web
 from filelock import BaseFileLock, FileLock, Timeout
 
-from sayonce import __version__
+from sayonce import __version__, process
 from sayonce.api import guard
 from sayonce.api.app import application
 from sayonce.background import Background
-from sayonce.client import Address, UnreachableError, published_address, request, running_daemon
+from sayonce.client import Address, UnreachableError, published_address, request
+from sayonce.desktop import environment
 from sayonce.engine import Engine
 from sayonce_adapters.host import Host
 from sayonce_config import settings_file
@@ -37,11 +38,33 @@ _HANDOVER_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
-def run_daemon(paths: Paths, *, quiet: bool) -> None:
-    settings = settings_file.load(paths.settings)
-    lock = _take_over(paths)
+def run_daemon(paths: Paths, *, quiet: bool, starter: process.Starter = "user") -> None:
+    """Returning means success, after which a service manager does not start the daemon again."""
+    paths.create()
+    _log_to_file(paths, echo=not quiet)
     try:
-        _log_to_file(paths, echo=not quiet)
+        _run(paths, starter)
+    except SayonceError as error:
+        if quiet:  # nobody may be there to see it
+            log.error("sayonce did not start: %s", error)
+        raise
+
+
+def _run(paths: Paths, starter: process.Starter) -> None:
+    settings = settings_file.load(paths.settings)  # before a working daemon is replaced
+    if starter != "demand":
+        process.stop_mark(paths).unlink(missing_ok=True)
+    lock = _take_over(paths)
+    if isinstance(lock, Address):
+        if starter != "user":
+            return
+        raise SayonceError(
+            f"sayonce is already running (process {lock.pid}, {lock.url}).",
+            "`sayonce stop` stops it.",
+        )
+    try:
+        if starter == "user":
+            environment.save(paths)
         asyncio.run(_serve(paths, _listen(settings.server.port, paths), Engine(daemon=True)))
     finally:
         lock.release()
@@ -85,18 +108,17 @@ def _lock(paths: Paths) -> BaseFileLock:
     return FileLock(paths.lock, timeout=0, mode=0o600, thread_local=False)
 
 
-def _take_over(paths: Paths) -> BaseFileLock:
+def _take_over(paths: Paths) -> BaseFileLock | Address:
+    """The lock, or the address of a daemon of this version. Any other holder is asked to leave."""
     lock, deadline = _lock(paths), time.monotonic() + _HANDOVER_SECONDS
     while time.monotonic() < deadline:
         with contextlib.suppress(Timeout):
             lock.acquire()
             return lock
-        if daemon := running_daemon(paths):
-            raise SayonceError(
-                f"sayonce is already running (process {daemon.pid}, {daemon.url}).",
-                "`sayonce stop` stops it.",
-            )
-        if (holder := published_address(paths)) and not holder.daemon:
+        if daemon := process.current_daemon(paths):
+            return daemon
+        holder = published_address(paths)
+        if holder and not (holder.daemon and holder.version == __version__):
             with contextlib.suppress(UnreachableError):
                 request(paths, "POST", "/v1/stop", timeout=5)
         time.sleep(0.05)
@@ -145,6 +167,8 @@ async def _serve(
         if started:
             started(stop)
         if engine.daemon:
+            if process.stop_mark(paths).exists():  # `stop` came while there was no address
+                return
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, stop)
             log.info("sayonce %s is listening on %s", __version__, address.url)

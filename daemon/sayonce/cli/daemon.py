@@ -1,4 +1,6 @@
-"""`run`, `start`, `stop` and `token`."""
+"""`run`, `start`, `stop`, `pause`, `resume` and `token`."""
+
+from typing import get_args
 
 import click
 
@@ -10,11 +12,14 @@ from sayonce_config.paths import Paths
 
 @click.command()
 @click.option("--quiet", is_flag=True, help="Log to the log file alone.")
-def run(quiet: bool) -> None:
+@click.option(
+    "--by", "starter", type=click.Choice(get_args(process.Starter)), default="user", hidden=True
+)
+def run(quiet: bool, starter: process.Starter) -> None:
     """Run the daemon in the foreground."""
     from sayonce.api.server import run_daemon
 
-    run_daemon(Paths.from_environment(), quiet=quiet)
+    run_daemon(Paths.from_environment(), quiet=quiet, starter=starter)
 
 
 @click.command()
@@ -27,7 +32,9 @@ def start(as_json: bool) -> None:
     if as_json:
         common.echo_json({"running": True, "pid": address.pid, "url": address.url})
     else:
-        state = "already running" if already else "running"
+        state = "already running" if already == address else "running"
+        if already and already != address:
+            click.echo(f"Replaced the daemon of version {already.version}.")
         click.echo(f"sayonce is {state} (process {address.pid}, {address.url}).")
         click.echo(common.dim("`sayonce status` shows what it has read and what each tool loads."))
 
@@ -41,6 +48,28 @@ def stop(as_json: bool) -> None:
         common.echo_json({"running": False, "stopped": bool(stopped)})
     else:
         click.echo("sayonce has stopped." if stopped else "sayonce was not running.")
+
+
+@click.command()
+@common.as_json
+def pause(as_json: bool) -> None:
+    """Pause syncing. Search goes on working."""
+    _set_paused(True, as_json, "sayonce is paused. `sayonce resume` lets it go on.")
+
+
+@click.command()
+@common.as_json
+def resume(as_json: bool) -> None:
+    """Go on syncing after a pause."""
+    _set_paused(False, as_json, "sayonce is no longer paused.")
+
+
+def _set_paused(paused: bool, as_json: bool, message: str) -> None:
+    api.post("/v1/pause", paused=paused)
+    if as_json:
+        common.echo_json({"paused": paused})
+    else:
+        click.echo(message)
 
 
 @click.command()

@@ -1,0 +1,59 @@
+"""The variables that say where things are, as of the last time that the user started sayonce.
+
+An assistant or a service manager has an environment of its own. A daemon that took it over
+would look in other folders than the one before it.
+"""
+
+import json
+import os
+from pathlib import Path
+
+from sayonce_config.atomic import write_atomically
+from sayonce_config.paths import Paths
+
+_OUR_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+
+
+def current(paths: Paths) -> dict[str, str]:
+    """Those that are set in this process."""
+    names = sorted({*_folder_variables(), "SAYONCE_PORT", "SAYONCE_MODEL_DIR"})
+    variables = {name: os.environ[name] for name in names if os.environ.get(name)}
+    if "SAYONCE_MODEL_DIR" in variables:  # it may be relative to this folder
+        variables["SAYONCE_MODEL_DIR"] = str(paths.models)
+    return variables
+
+
+def save(paths: Paths) -> None:
+    variables = current(paths)
+    if variables != saved(paths):
+        paths.create()
+        write_atomically(_file(paths), json.dumps(variables, indent=2).encode(), mode=0o600)
+
+
+def saved(paths: Paths) -> dict[str, str] | None:
+    try:
+        return {name: str(value) for name, value in json.loads(_file(paths).read_bytes()).items()}
+    except (OSError, ValueError, AttributeError):
+        return None
+
+
+def restored(paths: Paths) -> dict[str, str]:
+    """This process's environment with the saved variables in place of its own, if any are saved."""
+    variables = saved(paths)
+    if variables is None:
+        return os.environ | current(paths)
+    dropped = _folder_variables()
+    kept = (os.environ | current(paths)).items()
+    return {name: value for name, value in kept if name not in dropped} | variables
+
+
+def _file(paths: Paths) -> Path:
+    return paths.data / "environment.json"
+
+
+def _folder_variables() -> set[str]:
+    from sayonce_adapters import registry  # slow, and most commands never need it
+    from sayonce_adapters.host import Host
+
+    tools = registry.adapters(Host.current())
+    return {*_OUR_FOLDERS, *(name for tool in tools for name in tool.variables)}
