@@ -49,6 +49,8 @@ class Background:
         pause = 1
         while True:
             try:
+                if name != "watching":
+                    await self._engine.unpaused.wait()
                 await once()
             except StoppingError:
                 return
@@ -86,7 +88,7 @@ class Background:
             self._scanned = time.time()
             await self._watch()
         with engine.recording() as changes:
-            await engine.work_off()
+            await engine.work_off(unasked=True)
         if first:
             backlog = pipeline.backlog
             counts = (backlog.files_read, backlog.turns_read, len(changes))
@@ -120,7 +122,7 @@ class Background:
         self._to_embed.clear()
         await engine.index()
         insist, self._tried_model = not self._tried_model, True
-        loaded = await engine.embed_all(insist=insist)
+        loaded = await engine.embed_all(insist=insist, unasked=True)
         engine.faults.pop("embedding", None)
         await _wait(self._to_embed, None if loaded else MODEL_RETRY_SECONDS + 1)
 

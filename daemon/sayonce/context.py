@@ -33,6 +33,16 @@ class Context:
         self.adapters = enabled_adapters(self.host, settings, self.paths.settings)
         self.settings = settings
 
+    @property
+    def paused(self) -> bool:
+        """The daemon does nothing unasked, and catches up once it is resumed."""
+        return bool(self.ledger.get("paused"))
+
+    @property
+    def withdrawn(self) -> bool:
+        """All our text is to leave the user's files, as before uninstalling."""
+        return bool(self.ledger.get("withdrawn"))
+
     def adapter(self, name: str) -> Adapter | None:
         return next((adapter for adapter in self.adapters if adapter.name == name), None)
 

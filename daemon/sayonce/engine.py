@@ -50,6 +50,7 @@ class Engine:
         self.url = ""
         self.faults: dict[str, str] = {}  # what is wrong with the background work, by its name
         self.stopping = asyncio.Event()
+        self.unpaused = asyncio.Event()
         self.nudge = asyncio.Event()  # there may be background work
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(4, "reader")
@@ -66,6 +67,15 @@ class Engine:
             self.pipeline.indexer.use_model(self.embedder.identity)
 
         await self.write(open_store)
+        await self.pause(await self.read(lambda: self.context.paused))
+
+    async def pause(self, paused: bool) -> None:
+        await self.write(self.context.ledger.set, "paused", "yes" if paused else "")
+        if paused:
+            self.unpaused.clear()
+        else:
+            self.unpaused.set()
+            self.nudge.set()
 
     async def close(self) -> None:
         self.stopping.set()
@@ -101,10 +111,18 @@ class Engine:
             await self.write(self.pipeline.scan)
             await self.write(self.pipeline.backlog.read_for, 2)
 
-    async def work_off(self, *, publish: bool = True) -> None:
+    async def work_off(self, *, publish: bool = True, unasked: bool = False) -> None:
         """Step until nothing is left. Other jobs get their turn between the steps."""
-        while await self.write(self.pipeline.step, publish=publish):
-            self.check_running()
+        while await self._may_go_on(unasked) and await self.write(
+            self.pipeline.step, publish=publish
+        ):
+            pass
+
+    async def _may_go_on(self, unasked: bool) -> bool:
+        if unasked:
+            await self.unpaused.wait()
+        self.check_running()
+        return True
 
     def check_running(self) -> None:
         if self.stopping.is_set():
@@ -146,10 +164,9 @@ class Engine:
             await self.write(ledger.set, "model_fault", embedder.fault)
         return loaded
 
-    async def embed_all(self, *, insist: bool = False) -> bool:
+    async def embed_all(self, *, insist: bool = False, unasked: bool = False) -> bool:
         """False if the model cannot be had; the vectors then follow later."""
-        while await self.load_model(insist=insist):
-            self.check_running()
+        while await self._may_go_on(unasked) and await self.load_model(insist=insist):
             async with self._embedding:
                 batch = await self.read(passages.to_embed, self.context.ledger, _EMBED_BATCH)
                 if not batch:

@@ -81,6 +81,14 @@ class Repository:
         markers = [self.common_folder, *(file.parent / _first_line(file) for file in pointers)]
         return [marker.parent for marker in markers if marker.name == ".git" and marker.exists()]
 
+    def birthmark(self) -> str:
+        """When git made it, which stays the same after a move and differs between clones."""
+        try:
+            made = (self.common_folder / "description").stat().st_mtime_ns
+        except OSError:
+            return ""
+        return str(made) if made % 10**9 else ""  # whole seconds could be another's too
+
     def last_used(self) -> float:
         """When HEAD last moved: a commit, a pull or a change of branch."""
         for file in (self.folder / "logs" / "HEAD", self.folder / "HEAD"):
@@ -150,9 +158,18 @@ class Repository:
         specs = [f":(glob){pattern}" for pattern in patterns]
         return self._paths(self.run("ls-files", "-zco", "--exclude-standard", "--", *specs))
 
-    def committed(self, path: Path) -> str:
-        """The file's text at HEAD; empty if it has none there."""
-        return decode(self.run("cat-file", "blob", f"HEAD:{self.relative(path)}", allowed=(0, 128)))
+    def committed(self, path: Path, commit: str = "HEAD") -> str:
+        """The file's text at a commit; empty if it has none there."""
+        name = f"{commit}:{self.relative(path)}"
+        return decode(self.run("cat-file", "blob", name, allowed=(0, 128)))
+
+    def commits(self, path: Path, limit: int) -> list[tuple[str, int]]:
+        """The id and time of the latest commits up to HEAD that changed the file."""
+        name = f":(literal){self.relative(path)}"
+        found = self.run(
+            "rev-list", "--timestamp", f"-{limit}", "HEAD", "--", name, allowed=(0, 128)
+        )
+        return [(commit, int(time)) for time, commit in map(str.split, decode(found).splitlines())]
 
 
 def _first_line(path: Path) -> str:

@@ -48,6 +48,7 @@ class Pipeline:
         self.recorders: list[dict[str, FileChange]] = []  # each gets every file that is written
         self.settings_fault = ""
         self.unsettled = False
+        self.settled_at: float | None = None
         self._checkouts: list[Checkout] = []
         gate.redact_stored(context.ledger, self.indexer)
         following.apply_notes_setting(context)
@@ -70,9 +71,19 @@ class Pipeline:
 
     def start_over(self) -> None:
         """For a start or a `sync`: try every failed file again, and publish every site."""
+        self.context.ledger.set("withdrawn", "")
         self.scan()
         self.backlog.retry(now=None)
         self.schedule.request_all()
+
+    def withdraw(self) -> None:
+        """Take all our text out of the user's files, until the next start or `sync`."""
+        self.schedule.request_all()
+        self.settle()  # hand edits in them are read first
+        self.context.ledger.set("withdrawn", "yes")
+        self.schedule.request_all()
+        for stage in self._stages:
+            stage.scan()
 
     def reload_settings(self) -> bool:
         """Whether they changed. After a mistake in the file, the last good ones stay in force."""
@@ -146,14 +157,16 @@ class Pipeline:
         indexed = self.indexer.index_texts()
         if published or indexed or self.backlog:
             return True
-        self.unsettled = False
+        self.unsettled, self.settled_at = False, self.context.clock()
         self.indexer.compact_if_due()
         return False
 
     def settle(self) -> None:
         """After a command: have its changes reconciled, published and searchable."""
-        self.backlog.read_for(_STEP_SECONDS, urgent_only=True)
+        if not self.context.paused:
+            self.backlog.read_for(_STEP_SECONDS, urgent_only=True)
         self._curate()
+        self._follow_checkouts()
         self._publish(float("inf"))
         while self.indexer.index_texts():
             pass

@@ -3,6 +3,7 @@
 import os
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct, structs
 
@@ -12,6 +13,7 @@ from sayonce.engine import Engine
 from sayonce.ingest import identity
 from sayonce.publish import report
 from sayonce.publish.report import ToolReport
+from sayonce.remote.status import RemoteState, remote_states
 from sayonce.store import files, passages, projects
 from sayonce.times import moment
 from sayonce_adapters import registry
@@ -54,6 +56,12 @@ class Status(Struct):
     memories: dict[str, int]  # by state
     slices: list[SiteStatus]
     errors: list[str]  # of the daemon as a whole
+    paused: bool
+    last_sync: datetime | None
+    inbox: int
+    remotes: list[RemoteState]
+    attention: list[str] = []  # every fault above, in words
+    state: Literal["idle", "working", "paused", "attention"] = "idle"
 
 
 def status_of(engine: Engine, folder: str | None) -> Status:
@@ -62,7 +70,8 @@ def status_of(engine: Engine, folder: str | None) -> Status:
     wanted = {"", str(checkout.path) if checkout else ""}
     states = ledger.mapping("SELECT state, count(*) FROM memories GROUP BY state")
     faults = [engine.pipeline.settings_fault, *engine.faults.values(), *registry.faults()]
-    return Status(
+    settled = engine.pipeline.settled_at
+    status = Status(
         running=engine.daemon,
         pid=os.getpid() if engine.daemon else None,
         url=engine.url if engine.daemon else None,
@@ -82,7 +91,42 @@ def status_of(engine: Engine, folder: str | None) -> Status:
             if folder is None or each.checkout in wanted
         ],
         errors=[fault for fault in faults if fault],
+        paused=context.paused,
+        last_sync=moment(settled) if settled else None,
+        inbox=states.get("candidate", 0),
+        remotes=remote_states(ledger),
     )
+    status.attention = _attention(status)
+    if status.paused:
+        status.state = "paused"
+    elif status.backlog.files or (status.backlog.embeddings and not status.model.error):
+        status.state = "working"
+    elif status.attention:
+        status.state = "attention"
+    return status
+
+
+def _attention(status: Status) -> list[str]:
+    found = [*status.errors]
+    if status.model.error:
+        found.append(f"{status.model.error} Search uses keywords alone until it can.")
+    found += [f"{each.title}: {error}" for each in status.sources for error in each.errors]
+    found += [f"Remote {each.uri}: {each.error}" for each in status.remotes if each.error]
+    for site in status.slices:
+        found += site.errors
+        for tool in site.tools:
+            if tool.waiting and tool.step:
+                rules = f"{len(tool.waiting)} rule{'s' * (len(tool.waiting) > 1)}"
+                found.append(
+                    f"{tool.title} lacks {rules} in {site.checkout}, as no private file can"
+                    f" carry them: {tool.step}."
+                )
+            if tool.cap and tool.bytes > tool.cap:
+                found.append(
+                    f"{tool.title} cuts its rule files at {tool.cap:,} bytes, and those in"
+                    f" {site.checkout or 'your home folder'} have {tool.bytes:,}."
+                )
+    return found
 
 
 def _sources(context: Context) -> list[SourceStatus]:

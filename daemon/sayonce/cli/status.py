@@ -23,6 +23,8 @@ def status(project: str | None, everywhere: bool, as_json: bool) -> None:
         click.echo(f"sayonce is running (process {state['pid']}, {state['url']}).")
     else:
         click.echo("sayonce is not running. `sayonce start` starts it.")
+    if state["paused"]:
+        click.echo("It is paused. `sayonce resume` lets it catch up.")
     click.echo(holdings(state))
     backlog = state["backlog"]
     if backlog["files"] or backlog["embeddings"]:
@@ -37,9 +39,11 @@ def status(project: str | None, everywhere: bool, as_json: bool) -> None:
             ),
             "  ",
         )
+    for remote in state["remotes"]:
+        click.echo(f"  Remote {remote['uri']}: {'failing' if remote['error'] else 'in order'}")
     for site in state["slices"]:
         _echo_site(site)
-    if found := faults(state):
+    if found := state["attention"]:
         click.echo()
     for fault in found:
         common.warn(fault)
@@ -51,29 +55,6 @@ def holdings(state: dict[str, Any]) -> str:
     inbox = state["memories"].get("candidate", 0)
     text = f"{sessions} in {count(state['projects'], 'project')}; {active}"
     return text + (f", {inbox:,} in the inbox." if inbox else ".")
-
-
-def faults(state: dict[str, Any]) -> list[str]:
-    """All that needs the user's attention."""
-    found = [*state["errors"]]
-    if state["model"]["error"]:
-        found.append(f"{state['model']['error']} Search uses keywords alone until it can.")
-    found += [f"{each['title']}: {error}" for each in state["sources"] for error in each["errors"]]
-    for site in state["slices"]:
-        found += site["errors"]
-        found += [
-            f"{tool['title']} lacks {count(len(tool['waiting']), 'rule')} in {site['checkout']},"
-            f" as no private file can carry them: {tool['step']}."
-            for tool in site["tools"]
-            if tool["waiting"] and tool["step"]
-        ]
-        found += [
-            f"{tool['title']} cuts its rule files at {_size(tool['cap'])}, and those in"
-            f" {site['checkout'] or 'your home folder'} have {_size(tool['bytes'])}."
-            for tool in site["tools"]
-            if tool["cap"] and tool["bytes"] > tool["cap"]
-        ]
-    return found
 
 
 def _last_read(source: dict[str, Any]) -> str:

@@ -44,8 +44,9 @@ def known_checkout(context: Context, folder: str) -> Checkout | None:
     place = locate(context, folder)
     if place is None:
         return None
+    root = moved.root if (moved := projects.moved_to(context.ledger, place.root)) else place.root
     return projects.checkout_at(context.ledger, place.checkout) or next(
-        (each for each in projects.checkouts(context.ledger) if each.project.root == place.root),
+        (each for each in projects.checkouts(context.ledger) if each.project.root == root),
         None,
     )
 

@@ -8,13 +8,13 @@ from msgspec import structs
 
 from sayonce.curate import control, saves
 from sayonce.curate.keys import digest_of, key_of
-from sayonce.curate.learning import Claim, learn
+from sayonce.curate.learning import FROM_FILES, Claim, learn
 from sayonce.ingest.redact import redact
 from sayonce.publish import lines
 from sayonce.publish.lines import Line
-from sayonce.publish.rule_files import committed_lines
+from sayonce.publish.rule_files import committed_lines, read_rule_files
 from sayonce.publish.site import OnDisk, Site
-from sayonce.store import memories, written
+from sayonce.store import memories, projects, written
 from sayonce.store.memories import Evidence, Memory
 from sayonce.store.written import Version, Written
 from sayonce_adapters.rules import front_matter
@@ -22,6 +22,7 @@ from sayonce_adapters.rules import front_matter
 # More removals than this in one save may be an accident, so they go to the inbox.
 _MANY = 3
 _SIMILAR = 0.6
+_COMMITS_SEARCHED = 30
 
 
 def lines_on_disk(disk: OnDisk, *, own: bool) -> list[Line]:
@@ -38,6 +39,8 @@ def surroundings(disk: OnDisk) -> str:
 
 def read_back(site: Site, file: Written) -> None:
     disk = site.on_disk(file.path)
+    if file.shared and site.shared and not disk.fault:
+        _follow_the_team(site, file.path)
     if disk.fault or not disk.parts.block:
         return  # a deleted file or block is not feedback
     found = {line.likeness: line for line in lines_on_disk(disk, own=file.own)}
@@ -66,9 +69,49 @@ def read_back(site: Site, file: Written) -> None:
         else:
             learnt = _apply(site, file, added, removed, edited)
         # From now on this is a version that we know, so the edit counts once.
-        items = {like: base.items.get(like) or learnt[like].id for like in found}
+        items = {like: learnt[like].id if like in learnt else base.items[like] for like in found}
         stamp = surroundings(disk) if file.shared else disk.stamp
         written.add_version(context.ledger, file.path, Version(stamp, items, context.clock()))
+
+
+def _follow_the_team(site: Site, path: Path) -> None:
+    """A line of ours that a commit took out stays out, or two daemons would undo each other.
+
+    One that is missing only because this branch never had it is written again.
+    """
+    context, repository = site.context, site.in_git(path).repository
+    present = {line.likeness for line in lines.parse(site.on_disk(path).parts.block)}
+    missing = {
+        likeness: memory
+        for version in written.versions(context.ledger, path)[:1]
+        for likeness, name in version.items.items()
+        if likeness not in present and (memory := memories.get(context.ledger, name))
+        if memory.state == "active" and memory.origin not in FROM_FILES
+    }
+    if not missing or repository is None or repository.busy:
+        return
+    removed, later = [], None
+    for commit, time in repository.commits(path, _COMMITS_SEARCHED):
+        for line in committed_lines(site, path, commit):
+            memory = missing.pop(line.likeness, None)
+            # Unless it was said again since; a commit's time is in whole seconds.
+            if memory and later and later + 1 >= _last_change(site, memory):
+                removed.append(memory)
+        later = time
+        if not missing:
+            break
+    for memory in removed:
+        # As the team's, it returns if a revert or another branch brings the line back.
+        retired = structs.replace(memory, state="superseded", origin="team", replaced_by=None)
+        if len(removed) > _MANY:
+            retired = structs.replace(memory, state="candidate")
+        change = f"a commit took it out of {path.name}"
+        memories.save(context.ledger, retired, None, change, context.clock())
+
+
+def _last_change(site: Site, memory: Memory) -> float:
+    history = memories.history_of(site.context.ledger, memory.id)
+    return max([memory.confirmed, *(change.time for change in history[1:])])
 
 
 def _private_base(site: Site, path: Path) -> Version | None:
@@ -78,10 +121,19 @@ def _private_base(site: Site, path: Path) -> Version | None:
         return None
     if stamped := [version for version in versions if version.stamp == disk.stamp]:
         return stamped[0]
-    found = {line.likeness for line in lines.parse(disk.parts.block)}
-    closest = _closest(versions, found)
-    # A version that we do not know cannot show what was removed, only what is new.
-    return structs.replace(closest, items={k: v for k, v in closest.items.items() if k in found})
+    # A version that we do not know, as in a copied project, cannot show what was removed. Of its
+    # lines, only those that nothing else accounts for are new.
+    read_rule_files(site)
+    ledger, globs = site.context.ledger, site.written[path].globs
+    items = {}
+    for line in lines.parse(disk.parts.block):
+        key = key_of(line.text)
+        scopes = (
+            memories.with_wording(ledger, p, line.globs or globs, key) for p in (site.project, None)
+        )
+        if (memory := next(filter(None, scopes), None)) or line.section == lines.NOTES:
+            items[line.likeness] = memory.id if memory else ""
+    return Version("", items, 0)
 
 
 def _shared_base(site: Site, path: Path, found: dict[str, Line]) -> Version | None:
@@ -123,6 +175,8 @@ def _apply(
             learnt[line.likeness] = control.edit(context, original, line.text, f"edited in {name}")
         else:
             learnt[line.likeness] = _add(site, file, line, edited, by_user=True)
+    for memory in learnt.values() if file.shared else ():  # it was written there for the team
+        projects.promote(context.ledger, site.project, memory.id, context.clock())
     for memory in removed:
         if memory.state != "active":
             continue

@@ -5,9 +5,13 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
+from sayonce.curate.learning import FROM_FILES
+from sayonce.publish.lines import parse
 from sayonce.publish.routing import Outlet
+from sayonce.publish.rule_files import team_lines
 from sayonce.publish.site import Site
 from sayonce.publish.survey import real
+from sayonce.store import memories, projects
 from sayonce_adapters.declarations import Target
 
 
@@ -37,7 +41,43 @@ def outlets(site: Site) -> list[Outlet]:
         accepted.append(outlet)
     for outlet in accepted:
         outlet.readers = frozenset(tool for tool in loads if loads[tool].get(outlet.path))
-    return [outlet for outlet in accepted if outlet.readers]
+    if site.shared and not site.removed:
+        accepted += _teammates_blocks(site, {outlet.path for outlet in accepted})
+        _apply_team_rules(site, [outlet for outlet in accepted if outlet.shared])
+    return [outlet for outlet in accepted if outlet.readers or (outlet.mirrored and outlet.shared)]
+
+
+def _teammates_blocks(site: Site, known: set[Path]) -> list[Outlet]:
+    """The committed blocks for tools that are not in use here."""
+    targets = {
+        real(target.path): target
+        for adapter in site.context.adapters
+        for target in adapter.targets(site.root)
+        if target.shared and os.path.exists(target.path) and _stays_inside(site, target.path)
+    }
+    return [
+        Outlet(path, target.own, True, target.front_matter)
+        for path, target in targets.items()
+        if path not in known
+        and (team := team_lines(site, path))
+        and (path in site.written or len(team) == len(parse(site.on_disk(path).parts.block)))
+        and may_write(site, path, own=target.own, shared=True)
+    ]
+
+
+def _apply_team_rules(site: Site, shared: list[Outlet]) -> None:
+    assert site.checkout
+    active = memories.of_project(site.context.ledger, site.project, "active")
+    own = {memory.id for memory in active if memory.origin not in FROM_FILES}
+    withheld = (
+        own - projects.promoted(site.context.ledger) if site.checkout.project.manual else set()
+    )
+    for outlet in shared:
+        outlet.withheld = withheld
+        if team_lines(site, outlet.path):
+            outlet.mirrored = own
+        else:
+            outlet.seeded = {memory.id for memory in active if memory.origin == "team"}
 
 
 def _loads(site: Site, created: frozenset[Path]) -> dict[str, dict[Path, bool]]:

@@ -6,7 +6,7 @@ each tool's budget is spent. Nothing here touches the disk.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,11 @@ class Outlet:
     crlf: bool = False
     room: int | None = None  # bytes, before a tool's limit for one file
     kept: Sequence[Line] = ()  # a team's lines, which stay whatever else goes in
+    withheld: Collection[str] = ()  # memories that are not yet the team's
+    # Memories that go in though no tool here reads it: a teammate's tool may.
+    mirrored: Collection[str] = ()
+    # Teammates' memories, which go in if the block is begun anyway, so that it is whole.
+    seeded: Collection[str] = ()
 
 
 class Need(NamedTuple):
@@ -88,7 +93,7 @@ class Router:
     def place(self, need: Need) -> None:
         least = Size.of(bullet(structs.replace(need.line, globs=())))
         tools = frozenset(t for t in need.tools if self.spent[t].plus(least).within(self._limit))
-        usable = tuple(each for each in self._outlets if need.shareable or not each.shared)
+        usable = tuple(each for each in self._outlets if self._admits(each, need))
         served: set[str] = set()
         while tools - served and (chosen := self._cover(tools - served, usable)):
             outlet, lacking = chosen[0], chosen[0].readers & tools - served
@@ -100,6 +105,18 @@ class Router:
             usable = tuple(each for each in usable if each is not outlet)
         for tool in need.tools - served:
             self.left_out[tool].append(need.line.memory)
+        for outlet in usable:
+            file = self._main(outlet)
+            wanted = need.line.memory in outlet.mirrored and (served or not need.tools)
+            absent = wanted and all(line.memory != need.line.memory for line in file.lines)
+            if absent and self._fits(file, need.line, frozenset()):
+                self._put(file, need.line, frozenset())
+
+    def _admits(self, outlet: Outlet, need: Need) -> bool:
+        memory = need.line.memory
+        if not outlet.shared or (memory in outlet.seeded and outlet.path in self.slices):
+            return True
+        return need.shareable and memory not in outlet.withheld
 
     def _main(self, outlet: Outlet) -> Slice:
         return self.slices.get(outlet.path) or Slice(outlet, outlet.path, outlet.front_matter)

@@ -72,12 +72,12 @@ def is_teammates(site: Site, line: lines.Line) -> bool:
     )
 
 
-def committed_lines(site: Site, path: Path) -> list[lines.Line]:
+def committed_lines(site: Site, path: Path, commit: str = "HEAD") -> list[lines.Line]:
     in_git = site.in_git(path)
     if not (in_git.repository and in_git.tracked):
         return []
     try:
-        return lines.parse(block.split(in_git.repository.committed(path)).block)
+        return lines.parse(block.split(in_git.repository.committed(path, commit)).block)
     except MarkerError:
         return []
 

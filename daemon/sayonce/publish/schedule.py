@@ -33,8 +33,9 @@ class Schedule:
 
     def sites(self) -> dict[str, Checkout | None]:
         checkouts = projects.checkouts(self._context.ledger)
-        live = {str(each.path): each for each in checkouts if each.project.state != "paused"}
-        return {USER_LEVEL: None, **live}
+        if not self._context.withdrawn:
+            checkouts = [each for each in checkouts if each.project.state != "paused"]
+        return {USER_LEVEL: None, **{str(each.path): each for each in checkouts}}
 
     def request(self, site: str) -> None:
         self._due[site] = 0

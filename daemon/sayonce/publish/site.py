@@ -57,7 +57,7 @@ class Site:
         self.name = str(self.root or "")
         self.project = checkout.project.id if checkout else None
         self.shared = bool(checkout and checkout.project.shared)
-        self.removed = bool(checkout and is_removed(context, checkout))
+        self.removed = is_removed(context, checkout) if checkout else context.withdrawn
         self.tools = [] if self.removed else context.tools_in_use(self.root)
         self.written = written.files(context.ledger, self.name)
         self.faults: dict[Path, str] = {}
@@ -71,7 +71,8 @@ class Site:
     @cached_property
     def survey(self) -> Survey:
         self.ask_git(list(self.written))
-        return Survey(self.context, self.root, frozenset(filter(self.is_ours, self.written)))
+        ours = frozenset(filter(self.is_ours, self.written))
+        return Survey(self.context.host, self.context.adapters, self.root, ours)
 
     def is_ours(self, path: Path) -> bool:
         """Whether the file exists only for our text: we made it, and nobody has taken it over."""
@@ -122,7 +123,8 @@ def is_live(context: Context, checkout: Checkout) -> bool:
 
 def is_removed(context: Context, checkout: Checkout) -> bool:
     folders = (checkout.path, checkout.project.root)
-    return checkout.project.state == "removed" or any(map(context.excluded, folders))
+    removed = checkout.project.state == "removed" or context.withdrawn
+    return removed or any(map(context.excluded, folders))
 
 
 def _read(path: Path) -> OnDisk:

@@ -1,16 +1,16 @@
 """What each tool loads in one checkout (or at the user's level), and would if we added files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from sayonce.context import Context
 from sayonce.git import GitError, Repository
 from sayonce.ingest import patterns
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.declarations import Globs, RuleFile
+from sayonce_adapters.host import Host
 from sayonce_adapters.rules import front_matter
 from sayonce_adapters.rules.imports import imports_of
 from sayonce_config.errors import describe
@@ -38,16 +38,19 @@ def real(path: Path) -> Path:
 class Survey:
     """Reads each file once. Files that exist only for our text count as absent."""
 
-    def __init__(self, context: Context, root: Path | None, ours: frozenset[Path]) -> None:
+    def __init__(
+        self, host: Host, adapters: Sequence[Adapter], root: Path | None, ours: frozenset[Path]
+    ) -> None:
         self.root = root
         self.faults: dict[Path, str] = {}
-        self._context = context
+        self._host = host
+        self._adapters = adapters
         self._ours = ours
         self._texts: dict[Path, str] = {}
         self._imports: dict[Path, list[Path]] = {}
         self._found: dict[tuple[Path, str], list[Path]] = {}
         self._declared: dict[str, list[RuleFile]] = {
-            adapter.name: list(adapter.rule_files(root)) for adapter in context.adapters
+            adapter.name: list(adapter.rule_files(root)) for adapter in adapters
         }
 
     def text(self, path: Path) -> str:
@@ -69,7 +72,7 @@ class Survey:
         """Every rule file of every tool, even one that another file hides."""
         loads = [
             load
-            for adapter in self._context.adapters
+            for adapter in self._adapters
             for load in self._walk(adapter, frozenset(), hiding=False)
         ]
         notes = {load.path for load in loads if load.notes}
@@ -172,7 +175,7 @@ class Survey:
     def _imports_in(self, path: Path) -> list[Path]:
         if path not in self._imports:
             names = [name for name in imports_of(self.text(path)) if "\0" not in name]
-            expand = self._context.host.expand
+            expand = self._host.expand
             paths = [real(expand(n) if n.startswith("~/") else path.parent / n) for n in names]
             self._imports[path] = [
                 each

@@ -1,11 +1,13 @@
 """Projects and their checkouts in the ledger."""
 
+import os
 import sqlite3
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from sayonce.git import Repository
 from sayonce.store.ledger import Ledger
 
 ProjectState = Literal["active", "paused", "removed"]
@@ -17,6 +19,7 @@ class Project(Struct, frozen=True):
     state: ProjectState
     added: bool
     shared: bool
+    manual: bool  # shared, but only the rules that are promoted
 
 
 class Checkout(Struct, frozen=True):
@@ -31,9 +34,8 @@ _CHECKOUTS = "SELECT * FROM checkouts JOIN projects ON projects.id = project"
 
 
 def _project(row: sqlite3.Row) -> Project:
-    return Project(
-        row["id"], Path(row["root"]), row["state"], bool(row["added"]), bool(row["shared"])
-    )
+    flags = (bool(row[name]) for name in ("added", "shared", "manual"))
+    return Project(row["id"], Path(row["root"]), row["state"], *flags)
 
 
 def _checkout(row: sqlite3.Row) -> Checkout:
@@ -74,8 +76,13 @@ def register(ledger: Ledger, root: Path, path: Path, active: float = 0) -> Check
     if known and known.project.root == root and active <= known.last_active:
         return known
     with ledger.transaction():
-        if not project_at(ledger, root):
-            ledger.execute("INSERT INTO projects (root) VALUES (?)", str(root))
+        if moved := moved_to(ledger, root):
+            _move(ledger, moved, root)
+        elif not project_at(ledger, root):
+            birthmark = Repository(root).birthmark()
+            ledger.execute(
+                "INSERT INTO projects (root, birthmark) VALUES (?, ?)", str(root), birthmark
+            )
         project = project_at(ledger, root)
         assert project
         ledger.execute(
@@ -94,13 +101,47 @@ def register(ledger: Ledger, root: Path, path: Path, active: float = 0) -> Check
 def update(ledger: Ledger, project: Project) -> None:
     with ledger.transaction():
         ledger.execute(
-            "UPDATE projects SET state = ?, added = ?, shared = ? WHERE id = ?",
+            "UPDATE projects SET state = ?, added = ?, shared = ?, manual = ? WHERE id = ?",
             project.state,
             project.added,
             project.shared,
+            project.manual,
             project.id,
         )
         mark_unpublished(ledger, project.id)
+
+
+def moved_to(ledger: Ledger, root: Path) -> Project | None:
+    """The known project that is gone from its place and now lies at this new one."""
+    if project_at(ledger, root) or not (birthmark := Repository(root).birthmark()):
+        return None
+    alike = map(_project, ledger.rows("SELECT * FROM projects WHERE birthmark = ?", birthmark))
+    return next((each for each in alike if not os.path.exists(each.root / ".git")), None)
+
+
+def _move(ledger: Ledger, project: Project, root: Path) -> None:
+    """The old checkout stays on record, since old transcripts still name it."""
+    old, new = str(project.root), str(root)
+    moved = "iif(instr(path, ?1 || ?3) = 1, ?2 || substr(path, length(?1) + 1), path)"
+    with ledger.transaction():
+        ledger.execute("UPDATE projects SET root = ? WHERE id = ?", new, project.id)
+        for table in ("written", "documents"):
+            sql = f"UPDATE OR IGNORE {table} SET checkout = ?2, path = {moved} WHERE checkout = ?1"
+            ledger.execute(sql, old, new, os.sep)
+
+
+def promoted(ledger: Ledger) -> set[str]:
+    return set(ledger.column("SELECT memory FROM promoted"))
+
+
+def promote(ledger: Ledger, project: int | None, memory: str, time: float | None) -> None:
+    """Give a memory to the team, or with None take it back."""
+    with ledger.transaction():
+        if time is None:
+            ledger.execute("DELETE FROM promoted WHERE memory = ?", memory)
+        else:
+            ledger.execute("INSERT OR IGNORE INTO promoted VALUES (?, ?)", memory, time)
+        mark_unpublished(ledger, project)
 
 
 def mark_unpublished(ledger: Ledger, project: int | None) -> None:

@@ -6,6 +6,7 @@ from sayonce.api.operations import Folder, Request, operation
 from sayonce.api.status import Status, status_of
 from sayonce.engine import Engine
 from sayonce.jobs import JOBS
+from sayonce.publish import report
 from sayonce.publish.writer import FileChange
 
 
@@ -53,6 +54,31 @@ async def sync(engine: Engine, request: SyncRequest) -> Synced:
         changes,
         await engine.read(status_of, engine, None),
     )
+
+
+class PauseRequest(Request):
+    paused: bool = True
+
+
+@operation("POST", "/v1/pause")
+async def pause(engine: Engine, request: PauseRequest) -> Status:
+    """Stop all reading and writing that was not asked for, or resume and catch up."""
+    await engine.pause(request.paused)
+    return await engine.read(status_of, engine, None)
+
+
+class Withdrawn(Struct):
+    changes: list[FileChange]
+    errors: list[str]  # the files that had to be left as they are
+
+
+@operation("POST", "/v1/withdraw")
+async def withdraw(engine: Engine, request: Request) -> Withdrawn:
+    """Take our files, blocks and exclude lines out everywhere, until the next start or sync."""
+    with engine.recording() as changes:
+        await engine.change(engine.pipeline.withdraw)
+    reports = await engine.read(report.everything, engine.context.ledger)
+    return Withdrawn(list(changes.values()), [error for each in reports for error in each.errors])
 
 
 class Stopping(Struct):

@@ -32,6 +32,7 @@ class ProjectView(Struct):
     state: ProjectState
     added: bool  # by hand
     shared: bool
+    manual: bool  # shared, but only the rules that are promoted
     last_active: datetime | None
     checkouts: list[str]
     sessions: int
@@ -47,6 +48,7 @@ def project_view(context: Context, project: Project) -> ProjectView:
         project.state,
         project.added,
         project.shared,
+        project.manual,
         moment(active) if active else None,
         [row["path"] for row in checkouts],
         ledger.value("SELECT count(*) FROM sessions WHERE project = ?", project.id),
@@ -94,36 +96,6 @@ async def change_project(engine: Engine, request: ProjectChange) -> ProjectChang
         projects.update(context.ledger, project)
         return project
 
-    with engine.recording() as changes:
-        project = await engine.change(change)
-    return ProjectChanged(await engine.read(project_view, context, project), list(changes.values()))
-
-
-class ShareRequest(Request):
-    project: Folder
-    shared: bool = True
-    dry_run: bool = False
-
-
-@operation("POST", "/v1/share")
-async def share(engine: Engine, request: ShareRequest) -> ProjectChanged:
-    """Keep a project's rules in marked blocks of its tracked files, or stop doing so."""
-    context = engine.context
-
-    def change() -> Project:
-        project = identity.register(context, request.project).project
-        project = structs.replace(project, shared=request.shared, state="active")
-        projects.update(context.ledger, project)
-        return project
-
-    def rehearse() -> ProjectChanged:
-        with context.ledger.rehearsal():
-            project = change()
-            changes = engine.pipeline.schedule.preview(project.id)
-            return ProjectChanged(project_view(context, project), changes)
-
-    if request.dry_run:
-        return await engine.write(rehearse)
     with engine.recording() as changes:
         project = await engine.change(change)
     return ProjectChanged(await engine.read(project_view, context, project), list(changes.values()))

@@ -178,7 +178,7 @@ CREATE TABLE written (
 );
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    path TEXT NOT NULL REFERENCES written ON DELETE CASCADE,
+    path TEXT NOT NULL REFERENCES written ON DELETE CASCADE ON UPDATE CASCADE,
     stamp TEXT NOT NULL,
     items TEXT NOT NULL,  -- JSON: the likeness of each line, to its memory
     time REAL NOT NULL

@@ -1,0 +1,143 @@
+"""`check`: whether a repository's shared blocks are sound. It needs the repository alone."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sayonce.curate.keys import key_of
+from sayonce.curate.language.wording import kind_of
+from sayonce.git import Repository
+from sayonce.ingest.redact import REDACTED, redact
+from sayonce.publish import block, lines
+from sayonce.publish.block import MarkerError
+from sayonce.publish.lines import Line
+from sayonce.publish.render import Size, stamp_in
+from sayonce.publish.survey import Survey
+from sayonce_adapters import registry
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.host import Host
+from sayonce_adapters.rules.parse import parse_rules
+
+_PATH = re.compile(r"(?<![\w@:/~$.*-])(?:\./)?(\.?\w[\w.-]*(?:/[\w.-]+)*/?)(?![\w*{<(:])")
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    kind: str  # markers, disagreement, cap, secret or path
+    message: str
+
+
+class Check:
+    def __init__(self, root: Path, limit: Size) -> None:
+        nobody = Host(Path(os.devnull))  # a home that holds nothing, so no personal file counts
+        self._root = root
+        self._limit = limit
+        self._adapters = registry.adapters(nobody)
+        self._survey = Survey(nobody, self._adapters, root, frozenset())
+        self._repository = Repository.around(root)
+        self.blocks: dict[Path, list[Line]] = {}
+        self._written_by_hand: set[str] = set()
+
+    def problems(self) -> list[Problem]:
+        found = [
+            problem
+            for load in self._survey.rule_files()
+            if load.path.is_relative_to(self._root)
+            for problem in self._read(load.path)
+        ]
+        for adapter in self._adapters:
+            found += self._as_loaded_by(adapter)
+        # Several tools may load one file: one report of each problem is enough.
+        return sorted({problem[:3]: problem for problem in reversed(found)}.values())
+
+    def _problem(self, path: Path, line: int, kind: str, message: str) -> Problem:
+        return Problem(path.relative_to(self._root).as_posix(), line, kind, message)
+
+    def _read(self, path: Path) -> Iterator[Problem]:
+        text = self._survey.text(path)
+        self._written_by_hand |= {key_of(rule.text) for rule in parse_rules(text)}
+        if block.BEGIN not in text and block.END not in text:
+            return
+        try:
+            before, ours, _ = block.split(text)
+        except MarkerError as error:
+            yield self._problem(path, 1, "markers", f"The block cannot be read: {error}.")
+            return
+        if not ours or (stamp_in(ours) and not self._tracked(path)):
+            return  # someone's private slice
+        first = before.count("\n") + 1
+        self.blocks[path] = lines.parse(ours, first)
+        if not (size := Size.of(ours)).within(self._limit):
+            yield self._problem(
+                path,
+                first,
+                "cap",
+                f"The block has {size.lines} lines and {size.bytes:,} bytes; the cap is"
+                f" {self._limit.lines} and {self._limit.bytes:,}. Remove some rules.",
+            )
+        for number, (raw, safe) in enumerate(
+            zip(*map(str.splitlines, (ours, redact(ours))), strict=False), first
+        ):
+            if safe.count(REDACTED) > raw.count(REDACTED):
+                yield self._problem(
+                    path, number, "secret", "This holds a secret. Revoke and remove it."
+                )
+        for line in self.blocks[path]:
+            for name in self._gone(line, path.parent):
+                message = f"The path `{name}` does not exist. Correct or remove the rule."
+                yield self._problem(path, line.number, "path", redact(message))
+
+    def _tracked(self, path: Path) -> bool:
+        return bool(self._repository and self._repository.tracked([path]))
+
+    def _gone(self, line: Line, folder: Path) -> Iterator[str]:
+        if kind_of(line.text) == "prohibition":  # a ban on something absent is being obeyed
+            return
+        for word in dict.fromkeys(_PATH.findall(line.text[:4000])):
+            name = word.rstrip(".")
+            path = self._root / name
+            if ("/" not in name and "." not in name) or ".." in name.split("/"):
+                continue
+            if os.path.lexists(path) or os.path.lexists(folder / name):
+                continue
+            if self._repository and self._repository.ignore_rules([path, path / "x"]):
+                continue  # made by a build, so absent from a fresh clone
+            # "and/or" and "Node.js" are no paths. A shallow clone has no history to ask.
+            plainly = "/" in name and (
+                (self._root / name.split("/")[0]).is_dir()
+                or re.fullmatch(r"[a-z_.][\w-]*/.*\w\.[a-z]{1,4}", name)
+            )
+            if plainly or (self._repository and self._repository.commits(path, 1)):
+                yield name
+
+    def _as_loaded_by(self, adapter: Adapter) -> Iterator[Problem]:
+        loads = [
+            load
+            for load in self._survey.loads(adapter).values()
+            if load.certain and not load.globs and load.path.is_relative_to(self._root)
+        ]
+        mine = [load.path for load in loads if load.path in self.blocks]
+        if not mine:
+            return
+        has = {line.likeness for path in mine for line in self.blocks[path]}
+        for path, found in self.blocks.items():
+            for line in found:
+                # A copy of a rule file's line is rightly absent where that file is loaded.
+                if line.likeness not in has and key_of(line.text) not in self._written_by_hand:
+                    message = (
+                        f"The blocks disagree: {mine[0].name}, which {adapter.title} loads, lacks"
+                        " this rule. Add it there or remove it here."
+                    )
+                    yield self._problem(path, line.number, "disagreement", message)
+        cap = adapter.cap(self._root)
+        sizes = {load.path: load.path.stat().st_size for load in loads}
+        for size, limit in ((sum(sizes.values()), cap.total), (sizes[mine[0]], cap.each)):
+            if limit and size > limit:
+                message = (
+                    f"{adapter.title} has a cap of {limit:,} bytes and would get {size:,}, so the"
+                    " end is lost. Shorten the file."
+                )
+                yield self._problem(mine[0], 1, "cap", message)
