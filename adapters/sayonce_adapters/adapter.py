@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from sayonce_adapters.connections import Entry, Hook, Launch
 from sayonce_adapters.declarations import Cap, RuleFile, Source, Target
 from sayonce_adapters.host import Host
 from sayonce_adapters.records import Batch, Position, UnreadableError
@@ -20,6 +21,7 @@ class Adapter:
     variables: tuple[str, ...] = ()  # environment variables that move the tool's folders
     # What `status` tells the user when no private file can carry the slice.
     missing_step: str = "run `sayonce share`"
+    hook: Hook | None = None
 
     def __init__(self, host: Host) -> None:
         self.host = host
@@ -40,6 +42,14 @@ class Adapter:
 
     def cap(self, root: Path | None) -> Cap:
         return Cap()
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        """What `connect` puts in the user's settings."""
+        return ()
+
+    def step_left(self, launch: Launch) -> str:
+        """What the user must still do before the entries take effect."""
+        return ""
 
     def recognises(self, path: Path, head: bytes) -> bool:
         """Whether `import` should give this file to `read`. `head` is its first 256 KiB."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch, hints_file, mcp_server
 from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Target, listed_globs
 from sayonce_adapters.loading import first_of, front_matter, shared_block
 
@@ -43,3 +44,8 @@ class Continue(Adapter):
         if root is None:
             return [own]
         return [own, shared_block(root / "AGENTS.md"), shared_block(root / "CLAUDE.md")]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        folder = self._folder(None)
+        hints = hints_file(folder / "rules/sayonce.hints.md")
+        return [mcp_server(folder / "mcpServers/sayonce.json", launch), hints]

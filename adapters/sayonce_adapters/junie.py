@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch, mcp_server
 from sayonce_adapters.declarations import RuleFile, Target
 from sayonce_adapters.loading import first_of
 
@@ -29,3 +30,6 @@ class Junie(Adapter):
         # A new `.junie/AGENTS.md` would hide an AGENTS.md that the team adds later.
         names = _NAMES if (root / _NAMES[0]).is_file() else _NAMES[1:]
         return [Target(root / name, shared=True) for name in names]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        return [mcp_server(self.host.home / ".junie/mcp/mcp.json", launch)]

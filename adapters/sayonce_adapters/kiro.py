@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch, hints_file, mcp_server
 from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Target, listed_globs
 from sayonce_adapters.loading import front_matter, shared_block
 
@@ -35,3 +36,8 @@ class Kiro(Adapter):
         path = (root or self.host.home) / ".kiro/steering/sayonce.md"
         own = Target(path, own=True, front_matter="---\ninclusion: always\n---\n", scoped=_scoped)
         return [own, shared_block(root / "AGENTS.md")] if root else [own]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        folder = self.host.home / ".kiro"
+        hints = hints_file(folder / "steering/sayonce.hints.md")
+        return [mcp_server(folder / "settings/mcp.json", launch), hints]

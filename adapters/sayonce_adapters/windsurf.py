@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sayonce_adapters.actions import error_turn, tool_turn
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch, mcp_server
 from sayonce_adapters.declarations import (
     Cap,
     FrontMatter,
@@ -89,6 +90,10 @@ class Windsurf(Adapter):
 
     def cap(self, root: Path | None) -> Cap:
         return Cap(each=12_000 if root else 6_000)
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        folders = filter(Path.is_dir, (self._cascade, self._devin))
+        return [mcp_server(folder / "mcp_config.json", launch) for folder in folders]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return any(

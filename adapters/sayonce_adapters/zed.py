@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch, mcp_server
 from sayonce_adapters.declarations import RuleFile, Target
 from sayonce_adapters.loading import first_of
 
@@ -48,3 +49,6 @@ class Zed(Adapter):
         # `.cursorrules` may be JSON, which a block would break.
         names = dict.fromkeys([*present[:1], "AGENTS.md"]).keys() - {".cursorrules"}
         return [Target(root / name, shared=True) for name in sorted(names, key=_NAMES.index)]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        return [mcp_server(self._home / "settings.json", launch, "context_servers")]

@@ -44,6 +44,11 @@ class Paths:
         return self.data / "originals"
 
     @property
+    def connections(self) -> Path:
+        """What `connect` changed in other tools' settings."""
+        return self.data / "connections.json"
+
+    @property
     def lock(self) -> Path:
         return self.data / "daemon.lock"
 

@@ -7,6 +7,7 @@ import yaml
 
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.aider import history
+from sayonce_adapters.connections import Entry, Launch, hints_file
 from sayonce_adapters.declarations import RuleFile, Source, Target
 from sayonce_adapters.loading import named_in_settings, shared_block
 from sayonce_adapters.records import Batch, Position
@@ -15,13 +16,14 @@ from sayonce_adapters.whole import stripped
 from sayonce_config.text import read_text
 
 _SETTINGS = ".aider.conf.yml"
+_OWN = ".aider.sayonce.md"
 
 
 class Aider(Adapter):
     name = "aider"
     title = "Aider"
     variables = ("AIDER_CHAT_HISTORY_FILE",)
-    missing_step = "run `sayonce connect`"
+    missing_step = f"run `sayonce connect`; if the project has a `read` list of its own, add {_OWN}"
 
     def _setting(self, root: Path | None, key: str) -> object:
         """The nearest settings file that has the key decides."""
@@ -49,12 +51,20 @@ class Aider(Adapter):
         return named_in_settings(self._setting(root, "read"), root, self.host)
 
     def targets(self, root: Path | None) -> Sequence[Target]:
-        own = Target((root or self.host.home) / ".aider.sayonce.md", own=True)
+        own = Target((root or self.host.home) / _OWN, own=True)
         if root is None:
             return [own]
         return [
             own,
             *(shared_block(root / n) for n in ("CONVENTIONS.md", "AGENTS.md", "CLAUDE.md")),
+        ]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        settings, hints = self.host.home / _SETTINGS, self.host.home / ".aider.sayonce.hints.md"
+        return [
+            Entry("rules", settings, ("read",), _OWN, listed=True),
+            Entry("hints", settings, ("read",), str(hints), listed=True),
+            hints_file(hints),
         ]
 
     def recognises(self, path: Path, head: bytes) -> bool:

@@ -11,6 +11,15 @@ from typing import Any
 
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.claude_code import folders, transcript
+from sayonce_adapters.connections import (
+    HOOK_SECONDS,
+    SPECIFIC_OUTPUT,
+    Entry,
+    Hook,
+    Launch,
+    hook_groups,
+    mcp_server,
+)
 from sayonce_adapters.declarations import (
     Cap,
     FrontMatter,
@@ -34,6 +43,13 @@ class ClaudeCode(Adapter):
     name = "claude-code"
     title = "Claude Code"
     variables = ("CLAUDE_CONFIG_DIR",)
+    missing_step = "run `sayonce connect`, or `sayonce share`"
+    hook: Hook = Hook(
+        SPECIFIC_OUTPUT,
+        marks=(("transcript_path", ".claude"),),
+        limit=9_800,
+        prompt_event="UserPromptSubmit",
+    )
 
     @property
     def folder(self) -> Path:
@@ -102,6 +118,16 @@ class ClaudeCode(Adapter):
 
     def cap(self, root: Path | None) -> Cap:
         return Cap(each=4 << 20)
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        state = self.host.folder("CLAUDE_CONFIG_DIR", self.host.home) / ".claude.json"
+        settings, starts = self.folder / "settings.json", "startup|clear|compact"
+        return [
+            mcp_server(state, launch, type="stdio"),
+            *hook_groups(
+                settings, launch, self.name, self.hook, matcher=starts, timeout=HOOK_SECONDS
+            ),
+        ]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return transcript.recognises(head)

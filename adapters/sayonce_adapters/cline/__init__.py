@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.cline import sessions, tasks
+from sayonce_adapters.connections import Entry, Launch, hints_file, mcp_server
 from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Source, Target
 from sayonce_adapters.editors import EDITOR_VARIABLES, user_folders
 from sayonce_adapters.host import Host
@@ -36,7 +37,13 @@ def _globs(values: FrontMatter) -> Globs:
 class Cline(Adapter):
     name = "cline"
     title = "Cline"
-    variables = ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR", *EDITOR_VARIABLES)
+    variables = (
+        "CLINE_DIR",
+        "CLINE_DATA_DIR",
+        "CLINE_SESSION_DATA_DIR",
+        "CLINE_MCP_SETTINGS_PATH",
+        *EDITOR_VARIABLES,
+    )
 
     @property
     def _home(self) -> Path:
@@ -95,6 +102,14 @@ class Cline(Adapter):
         folder = root / (".cline/rules" if (root / ".clinerules").is_file() else ".clinerules")
         own = Target(folder / "sayonce.md", own=True)
         return [own, shared_block(root / "AGENTS.md")]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        name = "settings/cline_mcp_settings.json"
+        older = filter(Path.is_dir, _extension_folders(self.host, tasks.CLINE))
+        files = [self.host.folder("CLINE_MCP_SETTINGS_PATH", self._data / name)]
+        files += [folder / name for folder in older]
+        hints = hints_file(self._home / "rules/sayonce.hints.md")
+        return [*(mcp_server(file, launch) for file in files), hints]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return sessions.recognises(head) or tasks.tool_of(path, head) == self.name
@@ -158,6 +173,10 @@ class Roo(Adapter):
         # The first file here switches `.roorules` off even in projects that we have never seen.
         in_use = any(not name.startswith(("sayonce", ".")) for name in children(own.path.parent))
         return [own] if in_use else []
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        folders = filter(Path.is_dir, _extension_folders(self.host, *tasks.ROO))
+        return [mcp_server(folder / "settings/mcp_settings.json", launch) for folder in folders]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return tasks.tool_of(path, head) == self.name

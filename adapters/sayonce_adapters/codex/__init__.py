@@ -8,10 +8,21 @@ from typing import Any
 
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.codex import compressed, rollout
+from sayonce_adapters.connections import (
+    HOOK_SECONDS,
+    SPECIFIC_OUTPUT,
+    Entry,
+    Hook,
+    Launch,
+    hook_groups,
+    is_ours,
+    mcp_server,
+)
 from sayonce_adapters.declarations import Cap, RuleFile, Source, Target
 from sayonce_adapters.jsonl import head_of, tail
 from sayonce_adapters.records import Batch, Position
-from sayonce_adapters.tool_settings import file_names, setting, toml_settings
+from sayonce_adapters.tool_settings import file_names, json_settings, setting, toml_settings
+from sayonce_adapters.turns import mapping, sequence
 from sayonce_config.text import read_text
 
 _OVERRIDE = "AGENTS.override.md"
@@ -22,6 +33,12 @@ class Codex(Adapter):
     title = "Codex"
     variables = ("CODEX_HOME",)
     missing_step = "run `sayonce connect` and trust its hook in `/hooks`, or run `sayonce share`"
+    hook: Hook = Hook(
+        SPECIFIC_OUTPUT,
+        marks=(("transcript_path", "rollout-"),),
+        limit=9_500,
+        prompt_event="UserPromptSubmit",
+    )
 
     @property
     def folder(self) -> Path:
@@ -79,6 +96,26 @@ class Codex(Adapter):
             return Cap()
         size = setting(self._settings(root), "project_doc_max_bytes")
         return Cap(total=size if type(size) is int and size >= 0 else 32 << 10)
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        hooks, starts = self.folder / "hooks.json", "startup|clear|compact"
+        return [
+            mcp_server(self.folder / "config.toml", launch, "mcp_servers"),
+            *hook_groups(hooks, launch, self.name, self.hook, matcher=starts, timeout=HOOK_SECONDS),
+        ]
+
+    def step_left(self, launch: Launch) -> str:
+        """Codex skips a hook, silently, until its settings record that the user trusts it."""
+        start = self.entries(launch)[1]
+        settings = [toml_settings(self.folder / "config.toml")]
+        for index, group in enumerate(sequence(setting([json_settings(start.path)], *start.keys))):
+            key = f"{start.path}:session_start:{index}:0"
+            state = mapping(setting(settings, "hooks", "state", key))
+            if is_ours(start, group) and not (
+                state.get("trusted_hash") and state.get("enabled", True)
+            ):
+                return "trust the sayonce hook: type `/hooks` in Codex"
+        return ""
 
     def recognises(self, path: Path, head: bytes) -> bool:
         packed = head.startswith(compressed.MAGIC)

@@ -6,6 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import (
+    HOOK_SECONDS,
+    SPECIFIC_OUTPUT,
+    Entry,
+    Hook,
+    Launch,
+    mcp_server,
+)
 from sayonce_adapters.copilot import chats, events
 from sayonce_adapters.declarations import (
     FrontMatter,
@@ -45,10 +53,24 @@ def _project_targets(root: Path) -> list[Target]:
     return [_own(root / ".github"), *(shared_block(root / name) for name in names)]
 
 
+def _hook_entry(home: Path, launch: Launch) -> Entry:
+    """One for both, since each runs every hook in this folder."""
+    hook = {"type": "command", "command": launch.hook("copilot"), "timeoutSec": HOOK_SECONDS}
+    path = home / "hooks/sayonce.json"
+    return Entry("hook", path, ("hooks", "sessionStart"), hook, listed=True, needs={"version": 1})
+
+
 class CopilotCli(Adapter):
     name = "copilot"
     title = "Copilot CLI"
     variables = ("COPILOT_HOME", "COPILOT_CUSTOM_INSTRUCTIONS_DIRS")
+    missing_step = "run `sayonce connect`, or `sayonce share`"
+    hook = Hook(
+        {"additionalContext": "$text"},
+        marks=(("sessionId", ""), ("initialPrompt", ""), ("initial_prompt", "")),
+        start_event="sessionStart",
+        runs=("copilot", "claude-code"),
+    )
 
     @property
     def _home(self) -> Path:
@@ -91,6 +113,12 @@ class CopilotCli(Adapter):
     def targets(self, root: Path | None) -> Sequence[Target]:
         return _project_targets(root) if root else [_own(self._home)]
 
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        return [
+            mcp_server(self._home / "mcp-config.json", launch, type="stdio", tools=["*"]),
+            _hook_entry(self._home, launch),
+        ]
+
     def recognises(self, path: Path, head: bytes) -> bool:
         return events.recognises(head)
 
@@ -109,6 +137,12 @@ class CopilotVsCode(Adapter):
     name = "copilot-vscode"
     title = "Copilot in VS Code"
     variables = EDITOR_VARIABLES
+    missing_step = "run `sayonce connect`, or `sayonce share`"
+    hook = Hook(
+        SPECIFIC_OUTPUT,
+        marks=(("hookEventName", ""), ("transcript_path", "workspaceStorage")),
+        runs=("copilot", "claude-code"),
+    )
 
     def signs(self, root: Path | None) -> Sequence[Path]:
         if root:
@@ -153,6 +187,13 @@ class CopilotVsCode(Adapter):
 
     def targets(self, root: Path | None) -> Sequence[Target]:
         return _project_targets(root) if root else [_own(self.host.home / ".copilot")]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        users = filter(Path.is_dir, user_folders(self.host))
+        return [
+            *(mcp_server(user / "mcp.json", launch, "servers", type="stdio") for user in users),
+            _hook_entry(self.host.home / ".copilot", launch),
+        ]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return chats.recognises(head)

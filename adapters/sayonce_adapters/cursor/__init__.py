@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import HOOK_SECONDS, Entry, Hook, Launch, mcp_server
 from sayonce_adapters.cursor import chats, folders, mirror
 from sayonce_adapters.database import SQLITE_HEADER
 from sayonce_adapters.declarations import FrontMatter, Globs, RuleFile, Source, Target, listed_globs
@@ -18,6 +19,14 @@ class Cursor(Adapter):
     name = "cursor"
     title = "Cursor"
     variables = ("XDG_CONFIG_HOME", "APPDATA")
+    missing_step = "run `sayonce connect`, or `sayonce share`"
+    hook = Hook(
+        {"additional_context": "$text"},
+        marks=(("cursor_version", ""), ("workspace_roots", "")),
+        start_event="sessionStart",
+        folder_keys=("workspace_roots", "cwd"),
+        runs=("cursor", "claude-code"),
+    )
 
     @property
     def folder(self) -> Path:
@@ -64,6 +73,14 @@ class Cursor(Adapter):
             ),
             Target(root / "AGENTS.md", private=False, shared=True),
             Target(root / "CLAUDE.md", private=False, shared=True),
+        ]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        hook = {"command": launch.hook(self.name), "timeout": HOOK_SECONDS}
+        hooks, keys = self.folder / "hooks.json", ("hooks", "sessionStart")
+        return [
+            mcp_server(self.folder / "mcp.json", launch),
+            Entry("hook", hooks, keys, hook, listed=True, needs={"version": 1}),
         ]
 
     def recognises(self, path: Path, head: bytes) -> bool:

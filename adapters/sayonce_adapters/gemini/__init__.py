@@ -6,6 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import (
+    HOOK_SECONDS,
+    SPECIFIC_OUTPUT,
+    Entry,
+    Hook,
+    Launch,
+    hook_groups,
+    mcp_server,
+)
 from sayonce_adapters.declarations import RuleFile, Source, Target
 from sayonce_adapters.gemini import antigravity, chat, folders
 from sayonce_adapters.jsonl import head_of
@@ -19,7 +28,12 @@ class Gemini(Adapter):
     name = "gemini"
     title = "Gemini CLI"
     variables = ("GEMINI_CLI_HOME",)
-    missing_step = "start Gemini CLI once in this project, or run `sayonce share`"
+    missing_step = "run `sayonce connect`, or `sayonce share`"
+    hook: Hook = Hook(
+        SPECIFIC_OUTPUT,
+        marks=(("transcript_path", ".gemini"), ("hook_event_name", "BeforeAgent")),
+        prompt_event="BeforeAgent",
+    )
 
     @property
     def folder(self) -> Path:
@@ -67,6 +81,13 @@ class Gemini(Adapter):
         memory = self._memory(root)
         blocks = [Target(root / name, shared=True) for name in names]
         return [*blocks, Target(memory)] if memory else blocks
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        settings = self.folder / "settings.json"
+        return [
+            mcp_server(settings, launch),
+            *hook_groups(settings, launch, self.name, self.hook, timeout=HOOK_SECONDS * 1000),
+        ]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return chat.recognises(head) or antigravity.recognises(head)

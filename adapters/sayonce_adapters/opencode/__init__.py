@@ -4,18 +4,18 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from sayonce_adapters import jsonc
 from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import NAME, Entry, Launch
 from sayonce_adapters.database import SQLITE_HEADER
 from sayonce_adapters.declarations import RuleFile, Source, Target
 from sayonce_adapters.jsonl import head_of
 from sayonce_adapters.loading import first_of, named_in_settings
 from sayonce_adapters.opencode import files, tables
 from sayonce_adapters.records import Batch, Position
-from sayonce_adapters.turns import mapping
-from sayonce_config.text import read_text
+from sayonce_adapters.tool_settings import json_settings
 
 _SETTINGS = ("opencode.json", "opencode.jsonc")
+_OWN = ".opencode/sayonce.md"
 _NO_CLAUDE = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
 
 
@@ -23,7 +23,7 @@ class OpenCode(Adapter):
     name = "opencode"
     title = "OpenCode"
     variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "OPENCODE_CONFIG", *_NO_CLAUDE)
-    missing_step = "run `sayonce connect`"
+    missing_step = "run `sayonce connect`, or `sayonce share`"
 
     @property
     def _config(self) -> Path:
@@ -68,10 +68,7 @@ class OpenCode(Adapter):
         paths.append(self.host.folder("OPENCODE_CONFIG", self._config / "config.json"))
         entries: list[object] = []
         for path in paths:
-            try:
-                listed = mapping(jsonc.loads(read_text(path))).get("instructions")
-            except (OSError, ValueError):
-                continue
+            listed = json_settings(path).get("instructions")
             entries += listed if isinstance(listed, list) else ()
         return entries
 
@@ -85,7 +82,18 @@ class OpenCode(Adapter):
         return [
             Target(root / "AGENTS.md", shared=True),
             Target(root / "CLAUDE.md", shared=True),
-            Target(root / ".opencode/sayonce.md", own=True),
+            Target(root / _OWN, own=True),
+        ]
+
+    def entries(self, launch: Launch) -> Sequence[Entry]:
+        paths = [self._config / name for name in _SETTINGS]
+        path = next(filter(Path.exists, reversed(paths)), paths[0])
+        server: dict[str, object] = {"type": "local", "command": [*launch.program, "mcp"]}
+        if launch.environment:
+            server["environment"] = dict(launch.environment)
+        return [
+            Entry("mcp", path, ("mcp", NAME), server),
+            Entry("rules", path, ("instructions",), _OWN, listed=True),
         ]
 
     def recognises(self, path: Path, head: bytes) -> bool:

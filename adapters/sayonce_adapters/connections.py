@@ -1,0 +1,111 @@
+"""How an adapter declares what `connect` puts in a tool's settings, and how its hooks talk."""
+
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+NAME = "sayonce"
+HOOK_SECONDS = 10
+
+Purpose = Literal["mcp", "hook", "rules", "hints"]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a tool starts sayonce, whatever its PATH and environment."""
+
+    program: tuple[str, ...]
+    data: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    on_prompt: bool = False
+    windows: bool = False
+
+    def server(self) -> dict[str, object]:
+        command, *arguments = *self.program, "mcp"
+        environment = {"env": dict(self.environment)} if self.environment else {}
+        return {"command": command, "args": arguments, **environment}
+
+    def hook(self, tool: str) -> str:
+        """A command line for a shell."""
+        words = [*self.program, "hook", "--tool", tool, "--data", str(self.data)]
+        if self.windows:  # some tools use bash there, which would eat backslashes
+            return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
+        return shlex.join(words)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One value of ours in a settings file, whose suffix says if it is JSON, TOML or YAML."""
+
+    purpose: Purpose
+    path: Path
+    keys: tuple[str, ...]  # none: the file holds the two hint lines, and is ours alone
+    value: object = None
+    listed: bool = False  # an item of the list under `keys`
+    needs: Mapping[str, object] = field(default_factory=dict)  # top-level keys, added if missing
+    wanted: bool = True  # else it is taken out
+
+
+@dataclass(frozen=True)
+class Hook:
+    """What a tool's hooks are given, and what they answer."""
+
+    # The answer as JSON, in which `$text` and `$event` are replaced.
+    answer: Mapping[str, object]
+    # Input that only this tool gives: any one key whose value contains the text.
+    marks: tuple[tuple[str, str], ...]
+    limit: int = 30_000  # bytes of text that reach the model whole
+    start_event: str = "SessionStart"
+    prompt_event: str = ""  # empty if that event cannot add text
+    folder_keys: tuple[str, ...] = ("cwd",)
+    # The tools whose hooks it runs, if not just its own. Only the first that is connected answers.
+    runs: tuple[str, ...] = ()
+
+
+SPECIFIC_OUTPUT = {"hookSpecificOutput": {"hookEventName": "$event", "additionalContext": "$text"}}
+
+
+def mcp_server(path: Path, launch: Launch, key: str = "mcpServers", **more: object) -> Entry:
+    return Entry("mcp", path, (key, NAME), {**more, **launch.server()})
+
+
+def hints_file(path: Path) -> Entry:
+    return Entry("hints", path, ())
+
+
+def hook_groups(
+    path: Path, launch: Launch, tool: str, hook: Hook, *, matcher: str = "", timeout: int
+) -> list[Entry]:
+    """Claude Code's way of listing hooks, which others have taken up."""
+    group = {"hooks": [{"type": "command", "command": launch.hook(tool), "timeout": timeout}]}
+    start = {"matcher": matcher, **group} if matcher else group
+    return [
+        Entry("hook", path, ("hooks", hook.start_event), start, listed=True),
+        Entry("hook", path, ("hooks", hook.prompt_event), group, True, wanted=launch.on_prompt),
+    ]
+
+
+def is_ours(entry: Entry, value: object) -> bool:
+    """Whether `value` is this entry as `connect` wrote it, perhaps for another installation."""
+    if entry.purpose == "hook":
+        commands = [word for word in _words(value) if " " in word]
+        return bool(commands) and all(NAME in c and " hook --tool " in c for c in commands)
+    if entry.purpose == "mcp":
+        words = _words(value)
+        return "mcp" in words and any(map(_is_program, words))
+    return value == entry.value
+
+
+def _is_program(word: str) -> bool:
+    return Path(word).is_absolute() and Path(word).stem.startswith((NAME, "python"))
+
+
+def _words(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [word for each in value for word in _words(each)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,152 @@
+"""Register sayonce in the assistants' own settings. All of it runs without the daemon."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from sayonce.client import UnreachableError, request
+from sayonce.connect.editing import Editor, Record
+from sayonce.connect.launching import launch_of
+from sayonce.connect.standing import ToolState, by_file, content_of, left_alone, state_of
+from sayonce.publish.writer import FileChange, Preview, RacedError, Writer, rewritten
+from sayonce_adapters import registry
+from sayonce_adapters.adapter import Adapter
+from sayonce_adapters.connections import Entry, Launch
+from sayonce_adapters.host import Host
+from sayonce_config import settings_file
+from sayonce_config.atomic import write_atomically
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+__all__ = ["Outcome", "ToolState", "connect", "disconnect", "state"]
+
+_ATTEMPTS = 5
+
+
+class Outcome(Struct):
+    changes: list[FileChange]  # with their diffs, in a dry run
+    tools: list[ToolState]  # as they are now
+    errors: list[str]  # a sentence for each file that was left alone
+
+
+class _Done(Struct):
+    """What `connect` has done so far, for `disconnect` to undo."""
+
+    files: dict[str, Record] = {}
+    folders: list[str] = []
+
+
+def connect(paths: Paths, *, dry_run: bool, tools: Sequence[str] = ()) -> Outcome:
+    """With no `tools`, every tool that is found on this machine."""
+    return _change(paths, "connect", dry_run, tools)
+
+
+def disconnect(paths: Paths, *, dry_run: bool, tools: Sequence[str] = ()) -> Outcome:
+    return _change(paths, "disconnect", dry_run, tools)
+
+
+def state(paths: Paths) -> list[ToolState]:
+    """Of each tool that is found and can be connected."""
+    launch, _, found = _survey(paths)
+    return [state_of(tool, launch) for tool in found]
+
+
+def _survey(paths: Paths) -> tuple[Launch, list[Adapter], list[Adapter]]:
+    """The launch, the tools that can be connected, and those of them that are in use."""
+    host, settings = Host.current(), settings_file.load(paths.settings)
+    launch = launch_of(paths, host, settings)
+    known = [tool for tool in registry.adapters(host) if type(tool).entries is not Adapter.entries]
+    found = [
+        tool
+        for tool in known
+        if tool.name not in settings.tools.disabled
+        and (tool.name in settings.tools.enabled or any(map(Path.exists, tool.signs(None))))
+        and tool.entries(launch)
+    ]
+    return launch, known, found
+
+
+def _named(known: list[Adapter], name: str) -> Adapter:
+    for tool in sorted(known, key=lambda tool: tool.name != name):
+        if name in (tool.name, tool.name.partition("-")[0]):
+            return tool
+    names = ", ".join(tool.name for tool in known)
+    raise SayonceError(f"`{name}` is no tool that can be connected.", f"Use one of: {names}.")
+
+
+def _change(
+    paths: Paths, action: Literal["connect", "disconnect"], dry_run: bool, names: Sequence[str]
+) -> Outcome:
+    launch, known, found = _survey(paths)
+    chosen = [_named(known, name) for name in names] or (found if action == "connect" else known)
+    writer = (Preview if dry_run else Writer)(paths.originals)
+    done, errors = _load(paths), []
+    for path, entries in by_file(e for tool in chosen for e in tool.entries(launch)).items():
+        try:
+            _edit(path, entries, action, done, writer)
+        except (OSError, ValueError, RecursionError) as error:
+            errors.append(left_alone(path, error))
+    if writer.changes and not dry_run:
+        _save(paths, done)
+        with contextlib.suppress(UnreachableError, SayonceError):
+            request(paths, "POST", "/v1/connections", timeout=60)
+    shown = [tool for tool in chosen if names or tool in found]
+    return Outcome(list(writer.changes.values()), [state_of(t, launch) for t in shown], errors)
+
+
+def _edit(path: Path, entries: list[Entry], action: str, done: _Done, writer: Writer) -> None:
+    for _ in range(_ATTEMPTS):  # the tool may be rewriting the file just now
+        with contextlib.suppress(RacedError):
+            return _edit_once(path, entries, action == "connect", done, writer)
+    raise OSError("it keeps changing")
+
+
+def _edit_once(
+    path: Path, entries: list[Entry], connecting: bool, done: _Done, writer: Writer
+) -> None:
+    before = content_of(path)
+    known = done.files.get(str(path)) if before is not None else None
+    record = msgspec.convert(msgspec.to_builtins(known or Record(before is None)), Record)
+    editor = Editor(entries, "", record)
+
+    def edit(text: str) -> str:
+        editor.text = text
+        editor.connect() if connecting else editor.disconnect()
+        return editor.text
+
+    after: bytes | None = rewritten(before, edit)
+    if editor.empty and (record.created or not entries[0].keys):
+        after = None
+    if after != before:
+        if before is not None and not path.stat().st_mode & stat.S_IWUSR:
+            raise OSError("it is read-only")
+        missing = [str(folder) for folder in path.parents if not os.path.lexists(folder)]
+        if before is not None and not known:
+            writer.back_up(path, before)
+        writer.write(path, before, after)
+        done.folders += missing
+    if connecting:
+        done.files[str(path)] = record
+        return
+    done.files.pop(str(path), None)
+    made = [folder for folder in path.parents if str(folder) in done.folders]
+    writer.remove_folders(path, len(made))
+    done.folders = list(filter(os.path.isdir, done.folders))
+
+
+def _load(paths: Paths) -> _Done:
+    try:
+        return msgspec.json.decode(paths.connections.read_bytes(), type=_Done)
+    except (OSError, msgspec.DecodeError):  # our entries can still be told by their content
+        return _Done()
+
+
+def _save(paths: Paths, done: _Done) -> None:
+    paths.create()
+    write_atomically(paths.connections, msgspec.json.encode(done), mode=0o600)
