@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from sayonce.context import Context
 from sayonce.store import documents, memories, passages, projects, sessions
 from sayonce.store.embedder import Embedder
 from sayonce.store.ledger import Ledger
-from sayonce.store.passages import Passage
+from sayonce.store.passages import Filter, Passage
 from sayonce.times import moment
 
 if TYPE_CHECKING:
@@ -35,11 +36,9 @@ class Hit(Struct):
 
 
 def search(
-    ledger: Ledger, index: "Index", embedder: Embedder, query: str, project: int | None, limit: int
+    context: Context, index: "Index", embedder: Embedder, query: str, where: Filter, limit: int
 ) -> list[Hit]:
-    from sayonce.store.index import Filter
-
-    where, depth = Filter(project), max(_DEPTH, limit * 2)
+    ledger, depth = context.ledger, max(_DEPTH, limit * 2)
     legs = [index.by_keywords(query, where, depth)]
     if embedder.ready:
         nearest = index.by_vector(embedder.embed([query])[0], where, depth)

@@ -5,16 +5,19 @@ column would rewrite its row. Both are only appended to and deleted from.
 """
 
 import ctypes
+import operator
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
-from sayonce.store.passages import GLOBAL, Passage
+from sayonce.store import terms
+from sayonce.store.passages import GLOBAL, DamagedIndexError, Filter, Passage
+from sayonce_config.errors import describe
 
 os.environ.setdefault("LANCEDB_LOG", "error")
 
@@ -27,6 +30,7 @@ from lancedb.query import MatchQuery
 _FILTERS = [
     ("id", pa.int64()),
     ("project", pa.int32()),
+    ("session", pa.int64()),
     ("kind", pa.string()),
     ("tool", pa.string()),
     ("time", pa.float64()),
@@ -34,14 +38,35 @@ _FILTERS = [
 _DURABLE = {"local_fsync": "true"}  # has effect only when given for each table
 # Below this many vectors an exact scan is quick, and too few to train an index on.
 _EXACT_VECTORS = 10_000
+_KEYWORDS = FTS(
+    analyzer="code", split_identifiers=True, stem=True, remove_stop_words=True, max_token_length=80
+)
+# A rebuild cures none of these, and would throw away every vector.
+_NOT_DAMAGE = (
+    "No space left",
+    "not enough space",
+    "quota exceeded",
+    "Too many open files",
+    "Cannot allocate memory",
+    "Read-only file system",
+    "File too large",
+)
 
 
-class Filter(Struct, frozen=True):
-    project: int | None = None  # this project and what is global; None for everything
+@contextmanager
+def _noticing_damage() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Lance reports damage with several kinds of error
+        if isinstance(error, MemoryError) or any(cause in str(error) for cause in _NOT_DAMAGE):
+            raise
+        raise DamagedIndexError(describe(error)) from error
 
 
 class Index:
+    @_noticing_damage()
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         caches = lancedb.Session(
             index_cache_size_bytes=96 << 20, metadata_cache_size_bytes=16 << 20
         )
@@ -50,6 +75,8 @@ class Index:
         # One handle for each table: a second would not see the first one's writes.
         self._texts = self._open("passages") if "passages" in names else self._create_texts()
         self._vectors: Any = self._open("vectors") if "vectors" in names else None
+        if any(table.schema.names[:-1] != list(dict(_FILTERS)) for table in self._tables()):
+            raise ValueError("its columns are those of another version")
 
     def _open(self, name: str) -> Any:
         return self._database.open_table(name, storage_options=_DURABLE)
@@ -60,35 +87,42 @@ class Index:
 
     def _create_texts(self) -> Any:
         table = self._create("passages", ("text", pa.string()))
-        keywords = FTS(
-            analyzer="code",
-            split_identifiers=True,
-            stem=True,
-            remove_stop_words=True,
-            max_token_length=80,
-        )
-        table.create_index("text", config=keywords)
+        table.create_index("text", config=_KEYWORDS)
         return table
 
+    @_noticing_damage()
     def count_texts(self) -> int:
         return int(self._texts.count_rows())
 
+    @_noticing_damage()
     def count_vectors(self) -> int:
         return int(self._vectors.count_rows()) if self._vectors is not None else 0
 
-    def add_texts(self, passages: Sequence[Passage]) -> None:
-        self._texts.add(_table(passages, text=pa.array([passage.text for passage in passages])))
+    def _check_folder(self) -> None:
+        """An open table would go on writing, and make a folder that holds only the new rows."""
+        if not (self._folder / "passages.lance" / "_versions").is_dir():
+            raise FileNotFoundError(f"{self._folder} was deleted")
 
+    @_noticing_damage()
+    def add_texts(self, passages: Sequence[Passage]) -> None:
+        self._check_folder()
+        words = pa.array([terms.for_index(passage.text) for passage in passages])
+        self._texts.add(_table(passages, text=words))
+
+    @_noticing_damage()
     def add_vectors(self, passages: Sequence[Passage], vectors: Any) -> None:
+        self._check_folder()
         column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.reshape(-1)), vectors.shape[1])
         if self._vectors is None:
             self._vectors = self._create("vectors", ("vector", column.type))
         self._vectors.add(_table(passages, vector=column))
 
+    @_noticing_damage()
     def delete(self, ids: Sequence[int]) -> None:
         for table in self._tables():
             table.delete(f"id IN ({', '.join(map(str, ids))})")
 
+    @_noticing_damage()
     def delete_texts_after(self, last: int) -> None:
         self._texts.delete(f"id > {last}")
 
@@ -97,11 +131,13 @@ class Index:
             self._vectors = None
             self._database.drop_table("vectors")
 
+    @_noticing_damage()
     def by_keywords(self, query: str, where: Filter, limit: int) -> dict[int, float]:
         """The BM25 score of the best passages, by id."""
-        search = self._texts.search(MatchQuery(query, "text"), query_type="fts")
+        search = self._texts.search(MatchQuery(terms.for_query(query), "text"), query_type="fts")
         return _scores(search, "_score", where, limit)
 
+    @_noticing_damage()
     def by_vector(self, vector: Any, where: Filter, limit: int) -> dict[int, float]:
         """The cosine of the nearest passages, by id."""
         if self._vectors is None:
@@ -110,14 +146,27 @@ class Index:
         distances = _scores(search, "_distance", where, limit)
         return {passage: 1 - distance for passage, distance in distances.items()}
 
-    def compact(self) -> None:
-        """Merge small commits, index their rows and free old versions."""
+    @_noticing_damage()
+    def compact(self, keep: timedelta = timedelta(seconds=30)) -> None:
+        """Merge small commits, index their rows and free versions that no search still reads."""
         if self.count_vectors() >= _EXACT_VECTORS and not self._vectors.list_indices():
             self._vectors.create_index("vector", config=IvfRq(distance_type="dot"))
         for table in self._tables():
-            # Not zero: a search under way still reads the version before.
-            table.optimize(cleanup_older_than=timedelta(seconds=30), delete_unverified=True)
+            table.optimize(cleanup_older_than=keep, delete_unverified=True)
         _return_free_memory()
+
+    @_noticing_damage()
+    def erase(self) -> None:
+        """Rewrite whatever still holds a deleted row, and free every old version at once."""
+        for table in self._tables():
+            table.optimize(compaction_options={"materialize_deletions_threshold": 0.0})
+        # Updating an index keeps the terms and codes of deleted rows, so each is made anew.
+        self._texts.create_index("text", config=_KEYWORDS, replace=True)
+        if self._vectors is not None:
+            for index in self._vectors.list_indices():
+                self._vectors.drop_index(index.name)
+        # Not zero, at which the library warns about readers: ours look again if they fail.
+        self.compact(timedelta(microseconds=1))
 
     def _tables(self) -> list[Any]:
         return [table for table in (self._texts, self._vectors) if table is not None]
@@ -132,11 +181,25 @@ def _table(passages: Sequence[Passage], **content: Any) -> Any:
 
 
 def _scores(search: Any, score: str, where: Filter, limit: int) -> dict[int, float]:
-    if where.project is not None:
-        within = (col("project") == lit(where.project)) | (col("project") == lit(GLOBAL))
-        search = search.where(within, prefilter=True)
+    if conditions := list(_conditions(where)):
+        search = search.where(reduce(operator.and_, conditions), prefilter=True)
     found = search.select(["id", score]).limit(limit).to_arrow()
     return dict(zip(found["id"].to_pylist(), found[score].to_pylist(), strict=True))
+
+
+def _conditions(where: Filter) -> Iterator[Any]:
+    if where.project is not None:
+        yield col("project").isin([where.project, GLOBAL])
+    if where.tool:
+        yield col("tool") == lit(where.tool)
+    if where.kinds:
+        yield col("kind").isin(list(where.kinds))
+    if where.since is not None:
+        yield col("time") >= lit(where.since)
+    if where.until is not None:
+        yield col("time") < lit(where.until)
+    if where.sessions is not None:
+        yield col("session").isin([*where.sessions, 0])  # no session has the id 0
 
 
 def _return_free_memory() -> None:

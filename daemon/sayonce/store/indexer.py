@@ -5,14 +5,14 @@ Passage ids only grow, so one number in the ledger says how far the text is inde
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sayonce.store import passages
 from sayonce.store.ledger import Ledger, marks
-from sayonce.store.passages import EMBEDDED, WANTED, Passage
-from sayonce_config.errors import describe
+from sayonce.store.passages import EMBEDDED, WANTED, DamagedIndexError, Passage
 
 if TYPE_CHECKING:
     from sayonce.store.index import Index
@@ -40,8 +40,8 @@ class Indexer:
 
             try:
                 self.opened = self._checked(Index(self._folder))
-            except Exception as error:  # Lance reports damage with several kinds of error
-                log.warning("Rebuilding the index from the ledger: %s", describe(error))
+            except DamagedIndexError as error:
+                log.warning("Rebuilding the index from the ledger: %s", error)
                 self.discard()
                 self.opened = Index(self._folder)
         return self.opened
@@ -54,7 +54,7 @@ class Indexer:
             self._delete_dropped(index)
         embedded = self._ledger.value(f"SELECT count(*) FROM passages WHERE vector = {EMBEDDED}")
         if index.count_texts() != expected or index.count_vectors() < embedded:
-            raise ValueError("it lacks passages")
+            raise DamagedIndexError("it lacks passages")
         return index
 
     def discard(self) -> None:
@@ -65,6 +65,29 @@ class Indexer:
             self._ledger.execute("DELETE FROM dropped_passages")
             self._want_all_vectors()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def rebuild(self, damaged: "Index | None", cause: DamagedIndexError) -> None:
+        """Make all text searchable again, unless that has been done since `damaged` failed."""
+        if self.opened is damaged:
+            log.warning("Rebuilding the index from the ledger: %s", cause)
+            self.discard()
+            self.open()
+            while self._index_batch():
+                pass
+
+    @contextmanager
+    def _repairing(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedIndexError as error:
+            self.rebuild(self.opened, error)
+
+    def erase(self) -> None:
+        """Leave no trace on disk of the passages that were dropped. The others stay embedded."""
+        with self._repairing():
+            index = self.open()
+            self._delete_dropped(index)
+            index.erase()
 
     def _want_all_vectors(self) -> None:
         self._ledger.execute(f"UPDATE passages SET vector = {WANTED} WHERE vector = {EMBEDDED}")
@@ -84,6 +107,11 @@ class Indexer:
 
     def index_texts(self) -> bool:
         """Index one batch. False if there was nothing to do."""
+        with self._repairing():
+            return self._index_batch()
+        return True
+
+    def _index_batch(self) -> bool:
         if not self.pending() and not self._ledger.value("SELECT 1 FROM dropped_passages"):
             return False
         index = self.open()
@@ -113,12 +141,13 @@ class Indexer:
         rows = [row for row, passage in enumerate(batch) if passage.id in wanted]
         if not rows or model != self._ledger.get("model"):
             return
-        index.add_vectors([batch[row] for row in rows], vectors[rows])
-        with self._ledger.transaction():
-            self._ledger.execute(
-                f"UPDATE passages SET vector = {EMBEDDED} WHERE id IN ({marks(ids)})", *ids
-            )
-            self._count_commit(0)
+        with self._repairing():
+            index.add_vectors([batch[row] for row in rows], vectors[rows])
+            with self._ledger.transaction():
+                self._ledger.execute(
+                    f"UPDATE passages SET vector = {EMBEDDED} WHERE id IN ({marks(ids)})", *ids
+                )
+                self._count_commit(0)
 
     def _count_commit(self, rows: int) -> None:
         self._ledger.set("loose_commits", int(self._ledger.get("loose_commits", "0")) + 1)
@@ -129,7 +158,8 @@ class Indexer:
             int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
             or int(self._ledger.get("loose_rows", "0")) >= _ROWS_TO_COMPACT
         ):
-            self.open().compact()
+            with self._repairing():
+                self.open().compact()
             with self._ledger.transaction():
                 self._ledger.set("loose_commits", 0)
                 self._ledger.set("loose_rows", 0)

@@ -19,7 +19,7 @@ GLOBAL, NO_PROJECT = 0, -1
 class Passage(Struct):
     id: int
     text: str
-    kind: str  # turn, memory, rules, notes or plan
+    kind: str  # turn, memory, or the kind of its document
     project: int
     tool: str
     time: float
@@ -28,6 +28,22 @@ class Passage(Struct):
     turn: int | None
     document: int | None
     memory: str | None
+    start: int  # in the text of its turn or document
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    """Which passages a search looks at."""
+
+    project: int | None = None  # this project and what is global; None for everything
+    tool: str | None = None
+    kinds: tuple[str, ...] = ()
+    since: float | None = None
+    until: float | None = None
+    sessions: tuple[int, ...] | None = None
+
+
+class DamagedIndexError(Exception):
+    """The index cannot give or take passages. Rebuilding it from the ledger cures that."""
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
@@ -64,12 +80,13 @@ def drop(ledger: Ledger, owner: Literal["turn", "document", "memory"], key: int 
 
 _SELECT = f"""
 SELECT p.id,
-    substr(coalesce(t.text, d.text, m.text), p.start + 1, p.length),
+    CASE WHEN t.action = 'edit' AND t.paths != '' THEN substr(t.paths, 1, {_LONGEST * 4})
+        ELSE substr(coalesce(t.text, d.text, m.text), p.start + 1, p.length) END,
     CASE WHEN p.turn THEN 'turn' WHEN p.document THEN d.kind ELSE 'memory' END,
     coalesce(s.project, d.project, m.project,
         CASE WHEN p.memory IS NOT NULL OR d.kind = 'rules' THEN {GLOBAL} ELSE {NO_PROJECT} END),
     coalesce(s.tool, d.tool, (SELECT tool FROM evidence WHERE memory = p.memory LIMIT 1), ''),
-    p.time, coalesce(t.role, ''), t.session, p.turn, p.document, p.memory
+    p.time, coalesce(t.role, ''), t.session, p.turn, p.document, p.memory, p.start
 FROM passages p
 LEFT JOIN turns t ON t.id = p.turn
 LEFT JOIN sessions s ON s.id = t.session

@@ -1,33 +1,111 @@
-"""Search."""
+"""Search, and open what it finds."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta
 
-from sayonce.api.operations import Folder, Limit, Request, operation
+from sayonce.api.operations import Folder, Limit, Offset, Request, operation
 from sayonce.api.routes.projects import project_filter
+from sayonce.context import Context
 from sayonce.engine import Engine
 from sayonce.ingest.redact import redact
+from sayonce.recall import filters, records
 from sayonce.recall import search as recall
+from sayonce.recall.records import Record
 from sayonce.recall.search import Hit
+from sayonce.recall.summary import Summary, summarise
+from sayonce.store import sessions
+from sayonce.store.passages import DamagedIndexError, Filter
+
+Id = Annotated[str, Meta(min_length=1, max_length=512)]
+Tool = Annotated[str, Meta(max_length=100, description="A tool's name, or its start")]
+Kinds = Annotated[
+    str,
+    Meta(
+        max_length=200,
+        description="memory, turn, document, rules, notes, plan, handoff or decision;"
+        " several with commas",
+    ),
+]
+When = Annotated[
+    str, Meta(max_length=64, description="A date, a time in ISO 8601, or an age such as 7d")
+]
+File = Annotated[
+    str, Meta(max_length=4096, description="Only sessions that read or changed this file or folder")
+]
 
 
 class SearchRequest(Request):
     q: Annotated[str, Meta(min_length=1, max_length=2000)]
     project: Folder | None = None
     limit: Limit = 10
+    offset: Annotated[int, Meta(ge=0, le=1000)] = 0
+    tool: Tool | None = None
+    kind: Kinds | None = None
+    since: When | None = None
+    until: When | None = None
+    file: File | None = None
 
 
 @operation("GET", "/v1/search")
 async def search(engine: Engine, request: SearchRequest) -> list[Hit]:
     """Search memories, documents and conversations: of one project, or else of all."""
-    project = await engine.read(project_filter, engine.context, request.project)
+    context, query = engine.context, redact(request.q)
+    where = await engine.read(_filter, context, request)
     index = await engine.index()
     if not engine.daemon:
         await engine.load_model()
     elif not engine.embedder.ready:
         await engine.read(engine.embedder.load, download=False)
-    ledger, query = engine.context.ledger, redact(request.q)
-    return await engine.read(
-        recall.search, ledger, index, engine.embedder, query, project, request.limit
+
+    def page() -> list[Hit]:
+        limit = request.offset + request.limit
+        return recall.search(context, index, engine.embedder, query, where, limit)[request.offset :]
+
+    with suppress(DamagedIndexError):
+        return await engine.read(page)
+    # The writer may only have freed the version being read, so look again once it is done.
+    index = await engine.write(engine.pipeline.indexer.open)
+    try:
+        return await engine.write(page)
+    except DamagedIndexError as error:
+        await engine.write(engine.pipeline.indexer.rebuild, index, error)
+    engine.nudge.set()
+    index = await engine.index()
+    return await engine.read(page)
+
+
+def _filter(context: Context, request: SearchRequest) -> Filter:
+    project, now, file = project_filter(context, request.project), context.clock(), request.file
+    return Filter(
+        project=project,
+        tool=filters.tool(context, request.tool),
+        kinds=filters.kinds(request.kind),
+        since=filters.instant(request.since, now),
+        until=filters.instant(request.until, now, end=True),
+        sessions=filters.sessions_touching(context.ledger, file, project) if file else None,
     )
+
+
+class ReadRequest(Request):
+    id: Id
+    offset: Offset | None = None
+    size: Annotated[int, Meta(ge=100, le=100_000, description="In characters")] = records.PAGE
+
+
+@operation("GET", "/v1/read/{id}")
+async def read(engine: Engine, request: ReadRequest) -> Record:
+    """Open a hit or a session by its id. While `next_offset` is set, there is another page."""
+    return await engine.read(records.read, engine.context, request.id, request.offset, request.size)
+
+
+class SummaryRequest(Request):
+    id: Id
+
+
+@operation("GET", "/v1/sessions/{id}/summary")
+async def session_summary(engine: Engine, request: SummaryRequest) -> Summary:
+    """What a session asked, decided, changed and left open, in its own words."""
+    ledger = engine.context.ledger
+    return await engine.read(lambda: summarise(ledger, sessions.named(ledger, request.id).id))
