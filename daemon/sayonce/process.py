@@ -123,8 +123,10 @@ def _launch(paths: Paths, starter: Starter, variables: Mapping[str, str]) -> Add
     until(lambda: child.returncode is not None or answering())
     if address := answering():
         return address
-    why = output.read_text(errors="replace").strip().removeprefix("Error: ")
-    raise SayonceError(why or "The daemon did not start.", "" if why else f"See {paths.log}.")
+    said = "\n" + output.read_text(errors="replace")
+    if "\nError: " in said:
+        raise SayonceError(said.rpartition("\nError: ")[2].strip())
+    raise SayonceError("The daemon did not start.", f"See {output if said.strip() else paths.log}.")
 
 
 def _has_left(paths: Paths, address: Address) -> bool:

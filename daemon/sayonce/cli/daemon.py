@@ -42,8 +42,13 @@ def start(as_json: bool) -> None:
 @click.command()
 @common.as_json
 def stop(as_json: bool) -> None:
-    """Stop the daemon."""
-    stopped = process.stop(Paths.from_environment())
+    """Stop the daemon, until `start` or your next login."""
+    from sayonce.desktop import service
+    from sayonce_adapters.host import Host
+
+    paths = Paths.from_environment()
+    stopped = process.stop(paths)
+    service.halt(paths, Host.current())
     if as_json:
         common.echo_json({"running": False, "stopped": bool(stopped)})
     else:

@@ -4,8 +4,10 @@ An assistant or a service manager has an environment of its own. A daemon that t
 would look in other folders than the one before it.
 """
 
+import contextlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from sayonce_config.atomic import write_atomically
@@ -45,6 +47,23 @@ def restored(paths: Paths) -> dict[str, str]:
     dropped = _folder_variables()
     kept = (os.environ | current(paths)).items()
     return {name: value for name, value in kept if name not in dropped} | variables
+
+
+@contextlib.contextmanager
+def as_saved(paths: Paths) -> Iterator[None]:
+    """Have the saved variables in this process while the block runs."""
+    before = dict(os.environ)
+    _become(restored(paths))
+    try:
+        yield
+    finally:
+        _become(before)
+
+
+def _become(variables: dict[str, str]) -> None:
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables)
 
 
 def _file(paths: Paths) -> Path:

@@ -1,0 +1,244 @@
+"""`setup`, `uninstall` and `completion`."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sayonce import process
+from sayonce.cli import api, common
+from sayonce.cli.common import bold, count, dim, short
+from sayonce.cli.service import echo_state, no_tray
+from sayonce.cli.status import holdings
+from sayonce.cli.sync import progress
+from sayonce.client import published_address
+from sayonce.desktop import environment, folders
+from sayonce_adapters.host import Host
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+_SHELLS = ("bash", "zsh", "fish")
+_PROJECTS_SHOWN = 12
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Only show what it would do.")
+@click.option("--no-service", is_flag=True, help="Do not start sayonce at login.")
+@no_tray
+@common.assume_yes
+@common.as_json
+def setup(dry_run: bool, no_service: bool, no_tray: bool, yes: bool, as_json: bool) -> None:
+    """Sync for the first time, connect the assistants, start at login."""
+    import msgspec
+
+    from sayonce import connect
+    from sayonce.desktop import service
+
+    paths, host = Paths.from_environment(), Host.current()
+    entries = [] if no_service else service.planned(paths, host, with_tray=not no_tray)
+    places = [paths.data, paths.config, paths.models, *(each.file.parent for each in entries)]
+    made = folders.missing(places)
+    with contextlib.ExitStack() as refusal:
+        refusal.callback(_forget_preview, paths, made)
+        with _own_server():
+            plan = _preview(paths, [each.file for each in entries])
+        if not (as_json and (yes or dry_run)):
+            _echo_plan(plan, err=as_json)
+        if dry_run:
+            return common.echo_json(plan) if as_json else None
+        common.confirm("Set up sayonce?", yes=yes)
+        refusal.pop_all()
+
+    folders.note(paths, made)
+    environment.save(paths)
+    process.stop_mark(paths).unlink(missing_ok=True)
+    if not yes:
+        _ask_about_plans(paths)
+    with _own_server():
+        with progress():
+            changes = api.post("/v1/sync")["changes"]
+        connected = msgspec.to_builtins(connect.connect(paths, dry_run=False))
+        changes += connected["changes"]
+        if not yes:  # only now is it known what the hooks and private files cannot carry
+            changes += _offer_sharing()
+        status = api.get("/v1/status")
+    state = None if no_service else service.install(paths, host, with_tray=not no_tray)
+    notes = [*connected["errors"], *status["attention"]]
+    notes += [f"{each['title']}: {each['step']}" for each in connected["tools"] if each["step"]]
+    if as_json:
+        done = {"changes": changes, "connections": connected["tools"], "notes": notes}
+        return common.echo_json(plan | done | {"service": state and asdict(state)})
+    click.echo(bold("\nsayonce is set up. ") + holdings(status))
+    if state:
+        echo_state(state)
+    elif not status["running"]:
+        click.echo("`sayonce start` starts it.")
+    for note in notes:
+        common.warn(note)
+    click.echo(dim("`sayonce open` shows the dashboard; `sayonce uninstall` undoes all this."))
+    return None
+
+
+@contextlib.contextmanager
+def _own_server() -> Iterator[None]:
+    """If this process has to serve itself, it lets go of the store when the block ends."""
+    outer = click.get_current_context()
+    with click.Context(outer.command, parent=outer):
+        yield
+
+
+def _preview(paths: Paths, entries: list[Path]) -> dict[str, Any]:
+    from sayonce import connect
+
+    with progress():
+        synced = api.post("/v1/sync", dry_run=True)
+    connections = connect.connect(paths, dry_run=True).changes
+    return {
+        "tools": synced["status"]["sources"],
+        "projects": api.get("/v1/projects"),
+        "files": {
+            "rules": [change["path"] for change in synced["changes"]],
+            "connections": [change.path for change in connections],
+            "service": list(map(str, entries)),
+        },
+    }
+
+
+def _forget_preview(paths: Paths, made: set[Path]) -> None:
+    """The preview stored what it read. Without consent that goes again, if it is all there is."""
+    from sayonce.desktop import purging
+
+    if paths.data in made and paths.data.exists() and not published_address(paths):
+        purging.erase(paths, [paths.data])
+        folders.remove_empty(made)
+
+
+def _echo_plan(plan: dict[str, Any], *, err: bool) -> None:
+    def section(heading: str, lines: list[str], otherwise: str = "") -> None:
+        if lines or otherwise:
+            body = "".join(f"\n  {short(line)}" for line in lines or [otherwise])
+            click.echo(f"{bold(heading)}{body}\n", err=err)
+
+    def sessions(name: str, each: dict[str, Any]) -> str:
+        return f"{name}  {dim(count(each['sessions'], 'session'))}"
+
+    tools = [sessions(each["title"], each) for each in plan["tools"]]
+    section("Assistants found", tools, "None yet. `sayonce tools` lists those that sayonce knows.")
+    recent = sorted(plan["projects"], key=lambda each: each["last_active"] or "", reverse=True)
+    projects = [sessions(each["path"], each) for each in recent[:_PROJECTS_SHOWN]]
+    if more := len(recent) - len(projects):
+        projects.append(f"and {more:,} more")
+    section("Projects found", projects, "None yet. They are found as you work in them.")
+    files = plan["files"]
+    section("Files to write (`sayonce sync --dry-run` shows the text)", files["rules"], "None yet.")
+    section("Settings that get the MCP server and hooks", files["connections"])
+    section("Entries that start sayonce at login", files["service"])
+
+
+def _ask(question: str) -> bool:
+    """For an optional step, so no answer means no."""
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort as abort:
+        if isinstance(abort.__context__, KeyboardInterrupt):
+            raise
+        return False
+
+
+def _ask_about_plans(paths: Paths) -> None:
+    from sayonce_config import settings_file
+
+    plans = settings_file.load(paths.settings).plans
+    question = f"Plans are copied into each project's {plans.folder}/ folder. Let git track them?"
+    if plans.copy and not plans.track and _ask(question):
+        settings_file.change(paths.settings, "plans.track", "true", lambda _: None)
+
+
+def _offer_sharing() -> list[dict[str, Any]]:
+    changes = []
+    for site in api.get("/v1/status")["slices"]:
+        folder = site["checkout"]
+        lacking = [tool["title"] for tool in site["tools"] if tool["waiting"]]
+        if not (folder and lacking):
+            continue
+        if diff := api.post("/v1/share", project=folder, dry_run=True)["changes"]:
+            tools = " and ".join(lacking)
+            click.echo(f"\nIn {short(folder)}, no private file reaches {tools}.", err=True)
+            common.echo_changes(diff, err=True)
+            if _ask("Share the rules in these tracked files?"):
+                changes += api.post("/v1/share", project=folder)["changes"]
+    return changes
+
+
+@click.command()
+@click.option("--purge", is_flag=True, help="Delete the stored data, settings and model too.")
+@common.assume_yes
+@common.as_json
+def uninstall(purge: bool, yes: bool, as_json: bool) -> None:
+    """Remove the service, hooks, MCP entries and our rule files."""
+    import msgspec
+
+    from sayonce import connect
+    from sayonce.desktop import purging, service
+
+    paths, host = Paths.from_environment(), Host.current()
+    question = "Remove the login service, the hooks and MCP entries, and sayonce's rule files"
+    extra = ", and delete every stored conversation and memory for good" if purge else ""
+    common.confirm(f"{question}{extra}?", yes=yes)
+    made = folders.noted(paths) | folders.missing([paths.data])
+    process.stop(paths)
+    changes: list[dict[str, Any]] = [
+        {"path": str(file), "action": "removed", "diff": ""}
+        for file in service.uninstall(paths, host)
+    ]
+    errors: list[str] = []
+    # Our files are wherever the daemon looked, whatever this shell says.
+    with environment.as_saved(paths), _own_server():
+        withdrawn = api.post("/v1/withdraw")
+        disconnected = msgspec.to_builtins(connect.disconnect(paths, dry_run=False))
+    for outcome in (withdrawn, disconnected):
+        changes += outcome["changes"]
+        errors += outcome["errors"]
+    # The stored data is the only record of what is still ours in the files that were left.
+    erased = purging.stored(paths) if purge and not errors else []
+    if erased:
+        purging.erase(paths, erased)
+    folders.remove_empty(made)
+    if as_json:
+        common.echo_json({"changes": changes, "errors": errors, "purged": list(map(str, erased))})
+    else:
+        common.echo_changes(changes)
+        for folder in erased:
+            click.echo(f"  deleted {short(str(folder))}")
+    if errors:
+        kept = " The stored data was kept." if purge else ""
+        raise SayonceError(" ".join(errors), f"Run `sayonce uninstall` again after that.{kept}")
+    if not as_json:
+        click.echo("sayonce is uninstalled. Your package manager removes the program itself.")
+        if not purge:
+            click.echo(f"Your data stays in {short(str(paths.data))}; `--purge` deletes it.")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(_SHELLS), required=False)
+@common.as_json
+def completion(shell: str | None, as_json: bool) -> None:
+    """Print the completion script for bash, zsh or fish.
+
+    \b
+    bash, in ~/.bashrc:     eval "$(sayonce completion bash)"
+    zsh, in ~/.zshrc:       eval "$(sayonce completion zsh)"
+    fish, in config.fish:   sayonce completion fish | source
+    """
+    from click.shell_completion import get_completion_class
+
+    kind = get_completion_class(shell or Path(os.environ.get("SHELL", "")).name)
+    if kind is None:
+        raise click.UsageError(f"Name your shell: {', '.join(_SHELLS)}.")
+    root = click.get_current_context().find_root().command
+    script = kind(root, {}, "sayonce", "_SAYONCE_COMPLETE").source()
+    common.echo_json({"shell": kind.name, "script": script}) if as_json else click.echo(script)

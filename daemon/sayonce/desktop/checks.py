@@ -1,0 +1,185 @@
+"""The checks of `doctor`. A fault is something broken; a note is a choice, or a step not taken."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from sayonce import __version__, connect, process
+from sayonce.client import running_daemon
+from sayonce.context import enabled_adapters
+from sayonce.desktop import environment, service
+from sayonce_adapters.host import Host
+from sayonce_config import settings_file
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+_WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_LEAST_FREE = 100 << 20
+_SEE_LOGS = "`sayonce logs` has the details."
+_RESTORE = "Restore a backup, or move the file away and run `sayonce sync` to read it all again."
+
+Json = dict[str, Any]
+
+
+class Check(NamedTuple):
+    name: str
+    level: Literal["ok", "note", "fault"]
+    message: str
+    remedy: str = ""
+
+
+def everything(paths: Paths, host: Host, get: Callable[[str], Json]) -> Iterator[Check]:
+    """`get` asks the application. What depends on a part that is broken is left out."""
+    yield from _service(paths, host)
+    if not shutil.which("git"):
+        yield Check("git", "fault", "git is not on the PATH.", "Install git.")
+    try:
+        enabled_adapters(host, settings_file.load(paths.settings), paths.settings)
+    except SayonceError as error:
+        yield Check("Settings", "fault", error.cause, error.remedy or "Mend the file.")
+        return
+    yield Check("Settings", "ok", str(paths.settings) if paths.settings.exists() else "Defaults")
+    try:
+        examined, status = get("/v1/examination"), get("/v1/status")
+    except SayonceError as error:
+        yield Check("Store", "fault", error.cause, error.remedy or _RESTORE)
+    else:
+        yield _store(paths, examined)
+        yield _model(status["model"], loads=examined["model_loads"])
+        yield watches(examined["watched_folders"], _watch_limit())
+        yield from _work(status)
+        yield from _reading(status)
+        yield from _publishing(status)
+    yield from map(_connection, connect.state(paths))
+
+
+def _service(paths: Paths, host: Host) -> Iterator[Check]:
+    state, daemon = service.state(paths, host), running_daemon(paths)
+    install = "Run `sayonce service install`."
+    if not state.installed:
+        yield Check("Service", "note", "sayonce does not start at login.", install)
+    elif state.outdated:
+        what = "The login entry names another Python, or other folders, than were last used."
+        yield Check("Service", "fault", what, install)
+    elif not state.answers:
+        what = "Installed, but no service manager answers here."
+        yield Check("Service", "note", what, "If a login does not start it, run `sayonce start`.")
+    else:
+        yield Check("Service", "ok", f"Starts at login ({state.manager})")
+
+    if daemon and daemon.version != __version__:
+        what = f"Version {daemon.version} is still running, and {__version__} is installed."
+        yield Check("Daemon", "fault", what, "Run `sayonce start`.")
+    elif daemon:
+        yield Check("Daemon", "ok", f"Running (process {daemon.pid}, {daemon.url})")
+    elif state.answers and not process.stop_mark(paths).exists():
+        what = "Not running, although the service is installed."
+        yield Check("Daemon", "fault", what, f"Run `sayonce start`. {_SEE_LOGS}")
+    else:
+        yield Check("Daemon", "note", "Not running.", "Run `sayonce start`.")
+
+    saved, current = environment.saved(paths), environment.current(paths)
+    if saved is not None and (differing := {n for n, _ in saved.items() ^ current.items()}):
+        what = f"This shell and the daemon differ in {', '.join(sorted(differing))}."
+        yield Check("Folders", "note", what, f"If the shell is right: {install}")
+
+
+def _store(paths: Paths, examined: Json) -> Check:
+    if fault := examined["ledger_fault"]:
+        return Check("Store", "fault", f"{paths.ledger} is damaged: {fault}.", _RESTORE)
+    if fault := examined["index_fault"]:
+        remedy = f"Run `sayonce stop`, delete {paths.index}, and run `sayonce sync` to rebuild it."
+        return Check("Store", "fault", f"The search index cannot be opened: {fault}.", remedy)
+    if (free := shutil.disk_usage(paths.data).free) < _LEAST_FREE:
+        what = f"The disk of {paths.data} has only {free >> 20} MB free."
+        return Check("Store", "fault", what, "Free some space.")
+    return Check("Store", "ok", str(paths.data))
+
+
+def _model(model: Json, *, loads: bool) -> Check:
+    if loads:
+        return Check("Model", "ok", model["name"])
+    if model["error"]:
+        remedy = "Check the network and `model.name` in the settings, then run `sayonce sync`."
+        return Check("Model", "fault", model["error"], remedy)
+    what = f"{model['name']} is not downloaded yet, so search uses keywords alone."
+    return Check("Model", "note", what, "Run `sayonce sync`.")
+
+
+def _watch_limit() -> int | None:
+    try:
+        return int(_WATCH_LIMIT.read_text())
+    except (OSError, ValueError):  # only Linux has one
+        return None
+
+
+def watches(needed: int, limit: int | None) -> Check:
+    # Editors and build tools draw on the same limit.
+    if limit is None or needed <= limit // 2:
+        return Check("Watches", "ok", f"{needed:,} needed" + (f" of {limit:,}" if limit else ""))
+    return Check(
+        "Watches",
+        "fault" if needed > limit else "note",
+        f"sayonce needs {needed:,} file watches, of the {limit:,} that all your programs share.",
+        f"Run `sudo sysctl fs.inotify.max_user_watches={max(524_288, needed * 4)}`, and put the"
+        " setting in /etc/sysctl.d/ to keep it.",
+    )
+
+
+def _work(status: Json) -> Iterator[Check]:
+    if status["paused"]:
+        yield Check("Syncing", "note", "Paused.", "Run `sayonce resume`.")
+    for error in status["errors"]:
+        yield Check("Syncing", "fault", error, _SEE_LOGS)
+    for remote in status["remotes"]:
+        if remote["error"]:
+            remedy = "Check its address and your access, then run `sayonce sync`."
+            yield Check("Remote", "fault", f"{remote['uri']}: {remote['error']}", remedy)
+
+
+def _reading(status: Json) -> Iterator[Check]:
+    if not status["sources"]:
+        remedy = "`sayonce tools` lists those that sayonce knows."
+        yield Check("Assistants", "note", "None was found.", remedy)
+    for source in status["sources"]:
+        name, errors = source["title"], source["errors"]
+        skipped = [error for error in errors if error.endswith("; skipped")]
+        for error in errors:
+            if error not in skipped:
+                remedy = "Check that you can read the file, or upgrade; then run `sayonce sync`."
+                yield Check(name, "fault", error, remedy)
+        if skipped:
+            remedy = "The rest was read. `sayonce status` lists all that was skipped."
+            yield Check(name, "note", f"{skipped[0]}.", remedy)
+        if not errors:
+            sessions = source["sessions"]
+            yield Check(name, "ok", f"{sessions:,} session{'s' * (sessions != 1)} read")
+
+
+def _publishing(status: Json) -> Iterator[Check]:
+    for site in status["slices"]:
+        place = site["checkout"] or "your home folder"
+        for error in site["errors"]:
+            yield Check("Rule files", "fault", error, "Mend the file, then run `sayonce sync`.")
+        for tool in site["tools"]:
+            if tool["waiting"] and tool["step"]:
+                what = f"Some rules do not reach it in {place}."
+                yield Check(tool["title"], "note", what, f"To get them there, {tool['step']}.")
+            if tool["cap"] and tool["bytes"] > tool["cap"]:
+                what = f"It cuts the rule files in {place} at {tool['cap']:,} bytes."
+                yield Check(tool["title"], "note", what, "Shorten them.")
+
+
+def _connection(tool: connect.ToolState) -> Check:
+    parts = {"MCP server": tool.mcp, "hook": tool.hook}
+    if tool.fault:
+        return Check(tool.title, "fault", tool.fault, "`sayonce connect` writes the entries anew.")
+    if not tool.connected:
+        absent = " or ".join(name for name, there in parts.items() if there is False)
+        what = f"No {absent} is registered." if absent else "Not connected."
+        return Check(tool.title, "note", what, "Run `sayonce connect`.")
+    if tool.step:
+        return Check(tool.title, "note", "Connected, with a step left to you.", tool.step)
+    present = " and ".join(name for name, there in parts.items() if there)
+    return Check(tool.title, "ok", f"Connected: {present}" if present else "Connected")
