@@ -1,0 +1,270 @@
+"""Measure speed, memory, idleness and disk on a generated history, in scratch homes. Linux only.
+
+    python scripts/benchmark_load.py [PART...] [--sessions 2000] [--random-vectors]
+        [--agentsview PROGRAM] [--mempalace PROGRAM]
+
+The parts are history, idle and appends. Set SAYONCE_MODEL_DIR to reuse a downloaded model.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+from load import history
+from load.history import Transcript
+from load.servers import AgentsView, Sayonce, Server, environment, seconds_until
+
+from sayonce.context import Context
+from sayonce.pipeline import Pipeline
+from sayonce.store import passages
+from sayonce.store.ledger import Ledger
+from sayonce_adapters.host import Host
+from sayonce_config.paths import Paths
+from sayonce_config.settings import Settings
+
+QUERIES = 200
+TRIALS = 7
+
+
+def show(name: str, value: str) -> None:
+    print(f"{name:<52}{value}", flush=True)
+
+
+def timed(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def median_and_p95(search: Callable[[str], object]) -> tuple[float, float]:
+    """In milliseconds, once warm."""
+    queries = history.queries(QUERIES + 20)
+    times = sorted([timed(lambda q=query: search(q)) * 1000 for query in queries][20:])
+    return statistics.median(times), times[int(len(times) * 0.95)]
+
+
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 2**20
+
+
+@contextmanager
+def pipeline_in(home: Path) -> Iterator[Pipeline]:
+    paths = Paths(home / ".config/sayonce", home / ".local/share/sayonce", home / "models")
+    paths.create()
+    with closing(Ledger(paths.ledger)) as ledger:
+        yield Pipeline(Context(paths, Host(home), Settings(), ledger))
+
+
+def add_random_vectors(pipeline: Pipeline) -> None:
+    ledger, chance = pipeline.context.ledger, np.random.default_rng(0)
+    while batch := passages.to_embed(ledger, 20_000):
+        vectors = chance.standard_normal((len(batch), 384), dtype=np.float32)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        pipeline.indexer.add_vectors(batch, vectors, ledger.get("model"))
+
+
+def until_searchable(server: Server, project: Path) -> float:
+    transcript, times = Transcript(server.home, project), []
+    for _ in range(TRIALS):
+        word = "zebra" + "".join(random.choices("bcdfghjklmnpqrstvwxz", k=8))
+        transcript.type(f"What about the {word} branch?")
+        times.append(seconds_until(lambda w=word: server.finds(w)))
+        time.sleep(1.5)
+    return statistics.median(times)
+
+
+def until_published(home: Path, project: Path) -> float:
+    file, word = project / ".cursor/rules/sayonce.mdc", uuid.uuid4().hex[:8]
+    Transcript(home, project).type(f"From now on, never touch the table called t{word}.")
+    return seconds_until(lambda: file.exists() and word in file.read_text())
+
+
+def parse_bare(home: Path) -> None:
+    for file in home.glob(".claude/projects/*/*.jsonl"):
+        with file.open("rb") as lines:
+            for line in lines:
+                json.loads(line)
+
+
+def fts5(home: Path) -> tuple[float, float]:
+    with closing(sqlite3.connect(home / "fts5.sqlite")) as database:
+        database.execute("ATTACH ? AS ledger", [str(home / ".local/share/sayonce/ledger.sqlite")])
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(text)")
+        database.execute("INSERT INTO texts SELECT text FROM ledger.turns WHERE role != 'tool'")
+        database.commit()
+        sql = "SELECT text FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 10"
+        return median_and_p95(
+            lambda query: database.execute(
+                sql, [" OR ".join(f'"{word}"' for word in query.split())]
+            ).fetchall()
+        )
+
+
+def measure_history(home: Path, options: argparse.Namespace) -> None:
+    projects = history.generate(home, options.sessions, 20)
+    turns = options.sessions * history.EXCHANGES * 2
+    show("History", f"{turns:,} turns in {megabytes(home / '.claude'):,.0f} MB")
+    bare = min(timed(lambda: parse_bare(home)) for _ in range(2))
+    show("Bare json.loads of every line", f"{bare:.1f} s")
+
+    with Sayonce(home) as daemon:
+        time.sleep(2)
+        during = until_published(home, projects[0])
+        seconds_until(lambda: not daemon.backlog()["files"], 0.5)
+        first = time.monotonic() - daemon.launched
+        show("First pass until keyword-searchable", f"{first:.1f} s ({first / bare:.1f} x bare)")
+        show("A rule until in the files, during the backlog", f"{during:.2f} s")
+        if not options.random_vectors:
+            embedding = seconds_until(lambda: not daemon.backlog()["embeddings"], 5)
+            show("Then until all is embedded", f"{embedding:.0f} s")
+        show("Peak memory while ingesting", f"{daemon.megabytes(peak=True)} MB")
+    if options.random_vectors:
+        with pipeline_in(home) as pipeline:
+            add_random_vectors(pipeline)
+            pipeline.indexer.open().compact()
+
+    imports = [sys.executable, "-c", "import lancedb, fastembed, aiohttp.web, watchdog.observers"]
+    importing = min(timed(lambda: subprocess.run(imports, check=True)) for _ in range(2))
+    with Sayonce(home) as daemon:
+        daemon.search("first question")
+        ready = time.monotonic() - daemon.launched
+        show(
+            "Restart until a search is answered",
+            f"{ready:.1f} s ({ready / importing:.1f} x imports)",
+        )
+        read = daemon.call("/v1/sync", {})["files_read"]
+        show("Transcripts read by the next sync", str(read))
+        ours, floor = median_and_p95(daemon.search), fts5(home)
+        show("Hybrid query over HTTP, median / p95", "{:.0f} / {:.0f} ms".format(*ours))
+        show("SQLite FTS5 on the same words", "{:.0f} / {:.0f} ms".format(*floor))
+        show("Memory while serving", f"{daemon.megabytes()} MB")
+        show("A new line until searchable", f"{until_searchable(daemon, projects[0]):.2f} s")
+        rule = statistics.median(until_published(home, each) for each in projects[:TRIALS])
+        show("A rule until in the files", f"{rule:.2f} s")
+        show("Disk", f"{megabytes(daemon.data):,.0f} MB")
+    if options.agentsview:
+        measure_agentsview(home, projects[0], options.agentsview, first)
+    if options.mempalace:
+        measure_mempalace(home / "small", options.mempalace)
+
+
+def measure_agentsview(home: Path, project: Path, program: str, ours: float) -> None:
+    with AgentsView(home, program) as peer:
+        # It opens its port once its first pass is done.
+        seconds_until(lambda: peer.search("return"), 0.5)
+        first = time.monotonic() - peer.launched
+        show("agentsview: first pass", f"{first:.1f} s ({first / ours:.1f} x ours)")
+        show(
+            "agentsview: query, median / p95",
+            "{:.0f} / {:.0f} ms".format(*median_and_p95(peer.search)),
+        )
+        show("agentsview: a new line until searchable", f"{until_searchable(peer, project):.2f} s")
+        show("agentsview: memory", f"{peer.megabytes()} MB")
+
+
+def measure_mempalace(home: Path, program: str) -> None:
+    """On 20 sessions. It cannot search before it has embedded, so both are timed to the end."""
+    history.generate(home, 20, 2)
+    [snapshot] = Paths.from_environment().models.glob("*all-MiniLM-L6-v2/snapshots/*")
+    model = home / ".cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx"
+    shutil.copytree(snapshot, model, ignore=shutil.ignore_patterns("onnx"))
+    shutil.copy(snapshot / "onnx/model_quantized.onnx", model / "model.onnx")
+    (model / "vocab.txt").touch()
+    variables = environment(home) | {"ANONYMIZED_TELEMETRY": "False"}
+
+    def seconds(*command: str) -> float:
+        return timed(
+            lambda: subprocess.run(
+                command, env=variables, cwd=home, capture_output=True, check=True
+            )
+        )
+
+    theirs = seconds(program, "mine", str(home / ".claude/projects"), "--mode", "convos")
+    ours = seconds(sys.executable, "-m", "sayonce", "sync")
+    show("1,000 turns until embedded: MemPalace / sayonce", f"{theirs:.0f} / {ours:.0f} s")
+
+
+def measure_idle(home: Path, options: argparse.Namespace) -> None:
+    history.generate(home, 0, 0)
+    for number in range(200):
+        project = history.make_project(home, f"project{number}")
+        Transcript(home, project).type("From now on, always use pnpm.")
+    with Sayonce(home) as daemon:
+        daemon.call("/v1/sync", {})
+        daemon.search("pnpm")
+        time.sleep(40)
+        memory, cpu, written = daemon.megabytes(), daemon.cpu_seconds(), daemon.bytes_written()
+        time.sleep(options.idle_seconds)
+        share = (daemon.cpu_seconds() - cpu) / options.idle_seconds
+        show(f"Idle with 200 projects, over {options.idle_seconds} s", f"{share:.2%} of a core")
+        show("Bytes written meanwhile", str(daemon.bytes_written() - written))
+        show("Watches, with 200 transcript folders", str(daemon.watches()))
+        show("Memory before / after", f"{memory} / {daemon.megabytes()} MB")
+
+
+def measure_appends(home: Path, options: argparse.Namespace) -> None:
+    """Through the pipeline without the watcher's pause, with random vectors."""
+    [project] = history.generate(home, 0, 1)
+    chance = random.Random(0)
+
+    def settle(pipeline: Pipeline) -> None:
+        while pipeline.step():
+            pass
+        add_random_vectors(pipeline)
+
+    def report(name: str) -> None:
+        with Sayonce(home) as daemon:
+            daemon.call("/v1/sync", {})
+            query = median_and_p95(daemon.search)[0]
+        show(name, f"{megabytes(daemon.data):.1f} MB, median query {query:.0f} ms")
+
+    with pipeline_in(home) as pipeline:
+        pipeline.start_over()
+        for number in range(options.appends):
+            if number % 50 == 0:
+                transcript = Transcript(home, project)
+            transcript.type(history.prose(chance, 4))
+            pipeline.notice([transcript.path])
+            settle(pipeline)
+    report(f"After {options.appends:,} single appends")
+    shutil.rmtree(home / ".local/share/sayonce")
+    with pipeline_in(home) as pipeline:
+        pipeline.start_over()
+        settle(pipeline)
+    report("A fresh build of the same")
+
+
+def main() -> None:
+    parts = {"history": measure_history, "idle": measure_idle, "appends": measure_appends}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--sessions", type=int, default=2000)
+    parser.add_argument("--appends", type=int, default=10_000)
+    parser.add_argument("--idle-seconds", type=int, default=600)
+    parser.add_argument("--random-vectors", action="store_true", help="instead of embedding")
+    parser.add_argument("--agentsview", metavar="PROGRAM")
+    parser.add_argument("--mempalace", metavar="PROGRAM")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"no such part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory(prefix="sayonce-load-") as scratch:
+        os.environ.setdefault("SAYONCE_MODEL_DIR", f"{scratch}/models")
+        for name in options.parts or parts:
+            parts[name](Path(scratch).resolve() / name, options)
+
+
+if __name__ == "__main__":
+    main()
