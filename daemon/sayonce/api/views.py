@@ -4,14 +4,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from sayonce.context import Context
+from sayonce.curate.conflicts import conflicts_of
 from sayonce.curate.language.statement import Kind
 from sayonce.publish import report
+from sayonce.publish.ranking import is_unconfirmed
 from sayonce.publish.report import ToolReport
-from sayonce.store import memories, projects, statements
-from sayonce.store.memories import Memory, Origin, State
+from sayonce.store import anchors, links, memories, projects, statements
+from sayonce.store.memories import FROM_FILES, Memory, Origin, State
 from sayonce.times import moment
 
 
@@ -21,6 +23,49 @@ class EvidenceView(Struct):
     session: str | None
     time: datetime
     path: str | None
+
+
+class Stated(Struct):
+    path: str
+    line: int
+
+
+class RuleView(Struct):
+    """Enough of a memory to show it beside another."""
+
+    id: str
+    text: str
+    state: State
+    origin: Origin
+    confirmed: datetime
+    stated: list[Stated]  # where it stands in rule files now
+
+
+class ConflictView(RuleView):
+    certain: bool
+    prevails: bool  # this other side does
+
+
+def _stated(context: Context, memory: Memory) -> list[Stated]:
+    places = {(each.path, each.line) for each in statements.of_memory(context.ledger, memory.id)}
+    return [Stated(*place) for place in sorted(places)]
+
+
+def rule_view(context: Context, memory: Memory) -> RuleView:
+    confirmed, stated = moment(memory.confirmed), _stated(context, memory)
+    return RuleView(memory.id, memory.text, memory.state, memory.origin, confirmed, stated)
+
+
+def _conflicts(context: Context, memory: Memory) -> list[ConflictView]:
+    return [
+        ConflictView(
+            **structs.asdict(rule_view(context, other)),
+            certain=link.relation == "reverses",
+            prevails=memory.state == "candidate"
+            or (link.relation == "reverses" and link.memory == other.id),
+        )
+        for link, other in conflicts_of(context, memory)
+    ]
 
 
 class MemoryView(Struct):
@@ -37,6 +82,8 @@ class MemoryView(Struct):
     expires: datetime | None
     replaced_by: str | None
     evidence: list[EvidenceView]
+    replaces: list[str]  # the ids of the memories that it has retired
+    conflicts: list[ConflictView]
 
 
 def memory_view(context: Context, memory: Memory) -> MemoryView:
@@ -58,6 +105,13 @@ def memory_view(context: Context, memory: Memory) -> MemoryView:
             EvidenceView(e.quote, e.tool, e.session or None, moment(e.time), e.path or None)
             for e in memories.evidence_of(context.ledger, memory.id)
         ],
+        replaces=[
+            link.other
+            for link in links.of_memory(context.ledger, memory.id)
+            if link.relation == "reverses"
+            and memories.named(context.ledger, link.other).replaced_by == memory.id
+        ],
+        conflicts=_conflicts(context, memory),
     )
 
 
@@ -68,11 +122,6 @@ class ChangeView(Struct):
     state: State
 
 
-class Stated(Struct):
-    path: str
-    line: int
-
-
 class Placement(Struct):
     checkout: str | None  # None: the user's level
     tool: str
@@ -81,6 +130,7 @@ class Placement(Struct):
 
 
 class Explanation(MemoryView):
+    standing: str  # why it has its state
     history: list[ChangeView]
     stated: list[Stated]  # where it stands in rule files now
     slices: list[Placement]
@@ -88,34 +138,68 @@ class Explanation(MemoryView):
 
 def explain(context: Context, memory: Memory) -> Explanation:
     ledger = context.ledger
-    stated = statements.of_memory(ledger, memory.id)
+    stated = _stated(context, memory)
     checkouts = {str(c.path) for c in projects.checkouts(ledger) if c.project.id == memory.project}
     placements = [
         Placement(site.checkout or None, tool.tool, *found)
         for site in report.everything(ledger)
         if memory.state == "active" and (memory.project is None or site.checkout in checkouts)
         for tool in site.tools
-        if (found := _placement(memory, tool, {each.path for each in stated}))
+        if (found := _placement(context, memory, site.checkout, tool))
     ]
-    view = memory_view(context, memory)
     return Explanation(
-        **{name: getattr(view, name) for name in MemoryView.__struct_fields__},
+        **structs.asdict(memory_view(context, memory)),
+        standing=_standing(context, memory),
         history=[
             ChangeView(moment(each.time), each.change, each.text, each.state)
             for each in memories.history_of(ledger, memory.id)
         ],
-        stated=[Stated(each.path, each.line) for each in stated],
+        stated=stated,
         slices=placements,
     )
 
 
-def _placement(memory: Memory, tool: ToolReport, stated: set[str]) -> tuple[bool, str] | None:
+def _standing(context: Context, memory: Memory) -> str:
+    if memory.state == "active":
+        if is_unconfirmed(memory, context.clock()):
+            return "It ranks low, as it has not been said for long. Say it again, or pin it."
+        return "It is pinned, so it ranks first." if memory.pinned else "It is active."
+    if memory.state == "candidate":
+        return "It waits in the inbox until you accept it or say it in another session."
+    if gone := memory.state == "stale" and anchors.gone(context.ledger, memory.id):
+        return f"The {gone[0][1].kind} `{gone[0][1].name}` is gone. It returns if that does."
+    history = memories.history_of(context.ledger, memory.id)
+    cause = f": {history[-1].change}" if history else ""
+    return f"It is {memory.state}{cause}. `sayonce restore {memory.id}` brings it back."
+
+
+def _placement(
+    context: Context, memory: Memory, checkout: str, tool: ToolReport
+) -> tuple[bool, str] | None:
     if memory.id in tool.waiting:
         return False, f"no safe file can carry it: {tool.step}"
     if memory.id in tool.carried:
         return True, f"in {tool.carried[memory.id]}"
     if memory.id in tool.left_out:
         return False, "left out: the slice is full of memories that rank higher"
-    if own := next((file.path for file in tool.files if file.path in stated), None):
-        return True, f"it loads {Path(own).name} itself"
-    return None
+    ledger, loaded = context.ledger, {file.path for file in tool.files}
+    linked = links.of_memory(ledger, memory.id)
+    twins = [link.opposite(memory.id) for link in linked if link.relation == "same"]
+    for name in (memory.id, *twins):
+        for each in statements.of_memory(ledger, name):
+            if each.path in loaded or (each.origin == "notes" and each.tool == tool.tool):
+                words = "" if name == memory.id else ", which says the same"
+                return True, f"it loads {Path(each.path).name} itself{words}"
+        if name in tool.carried:
+            return True, f"in {tool.carried[name]}, in the words of {name}"
+    if memory.project is None:  # the user's level speaks for it
+        return None
+    for place, anchor in anchors.gone(ledger, memory.id):
+        if place == checkout:
+            return False, f"left out: the {anchor.kind} `{anchor.name}` is gone from this checkout"
+    if winner := next((each for each in _conflicts(context, memory) if each.prevails), None):
+        return False, f"left out: {winner.id} contradicts it"
+    places = {each.checkout for each in statements.of_memory(ledger, memory.id)}
+    if memory.origin in FROM_FILES and not places & {checkout, ""}:
+        return False, "left out: no file of this checkout says it"
+    return False, "left out: another memory says the same, or the project gets no files at present"

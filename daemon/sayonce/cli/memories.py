@@ -1,4 +1,4 @@
-"""`list`, `remember`, `why`, `edit`, `forget` and `restore`."""
+"""`list`, `remember`, `why`, `edit`, `pin` and `restore`."""
 
 import textwrap
 from typing import Any
@@ -21,6 +21,21 @@ def echo_result(memory: dict[str, Any], verb: str, *, as_json: bool) -> None:
         common.echo_json(memory)
     else:
         click.echo(f"{verb} {dim(memory['id'])}: {common.one_line(memory['text'], 200)}")
+        if memory["state"] == "active":
+            for name in memory["replaces"]:
+                click.echo(f"  It replaces {name}; `sayonce restore {name}` takes that back.")
+            echo_conflicts(memory)
+
+
+def echo_rule(rule: dict[str, Any], lead: str = "") -> None:
+    click.echo(f"  {lead}{dim(rule['id'])}  {common.one_line(rule['text'])}")
+    for each in rule["stated"]:
+        click.echo(f"    at {short(each['path'])}:{each['line']}")
+
+
+def echo_conflicts(memory: dict[str, Any]) -> None:
+    for each in memory["conflicts"]:
+        echo_rule(each, "Conflicts with " if each["certain"] else "May conflict with ")
 
 
 def scope_of(memory: dict[str, Any]) -> str:
@@ -76,7 +91,12 @@ def remember(
     values = {"text": " ".join(text), "global": is_global, "globs": globs, "quote": quote}
     memory = api.post("/v1/memories", **values, project=common.folder(project))
     verb = "Remembered" if memory["state"] == "active" else "Saved for the user to review as"
+    if memory["state"] == "rejected":
+        verb = "Not saved, as the user has rejected"
     echo_result(memory, verb, as_json=as_json)
+    sayings = {each["quote"] for each in memory["evidence"]}
+    if not as_json and len(sayings) > 1:
+        click.echo(dim(f"  It had been said before; `sayonce why {memory['id']}` shows when."))
 
 
 @click.command()
@@ -90,6 +110,9 @@ def why(name: str, as_json: bool) -> None:
         return
     click.echo(bold(memory["text"]))
     click.echo(dim(f"{memory['id']} · {memory['state']} {memory['kind']} · {scope_of(memory)}"))
+    until = f" It expires on {common.when(memory['expires'])}." if memory["expires"] else ""
+    click.echo(memory["standing"] + (until if memory["state"] != "expired" else ""))
+    echo_conflicts(memory)
     click.echo(bold("\nSaid"))
     for each in memory["evidence"]:
         place = short(each["path"]) if each["path"] else each["tool"]
@@ -133,7 +156,18 @@ def edit(name: str, text: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @memory_id
+@click.option("--both", is_flag=True, help="Keep the memory that replaced it, too.")
 @common.as_json
-def restore(name: str, as_json: bool) -> None:
+def restore(name: str, both: bool, as_json: bool) -> None:
     """Make a memory active again."""
-    echo_result(api.post(route(name, "restore")), "Restored", as_json=as_json)
+    echo_result(api.post(route(name, "restore"), both=both), "Restored", as_json=as_json)
+
+
+@click.command()
+@memory_id
+@click.option("--off", is_flag=True, help="Unpin it.")
+@common.as_json
+def pin(name: str, off: bool, as_json: bool) -> None:
+    """Keep a memory in every slice, however old it grows."""
+    memory = api.post(route(name, "pin"), pinned=not off)
+    echo_result(memory, "Unpinned" if off else "Pinned", as_json=as_json)

@@ -3,13 +3,17 @@
 from msgspec import structs
 
 from sayonce.context import Context
-from sayonce.curate import saves
+from sayonce.curate import merging, saves, spread
+from sayonce.curate.comparing import compare
 from sayonce.curate.keys import key_of
+from sayonce.curate.language.expiry import without_deadline
 from sayonce.curate.language.wording import kind_of
-from sayonce.curate.learning import FROM_FILES, Claim, learn
+from sayonce.curate.learning import Claim, dated, learn
+from sayonce.curate.reversals import prevail
 from sayonce.ingest.redact import redact
-from sayonce.store import memories
-from sayonce.store.memories import Evidence, Memory, State
+from sayonce.store import anchors, links, memories, projects, statements
+from sayonce.store.links import Link
+from sayonce.store.memories import FROM_FILES, LIVE, Evidence, Memory, State
 from sayonce_config.errors import SayonceError
 
 MAX_TEXT = 4000  # characters
@@ -52,22 +56,109 @@ def set_state(context: Context, memory: Memory, state: State, change: str) -> Me
 
 
 def edit(context: Context, memory: Memory, text: str, change: str = "edited") -> Memory:
-    text, now = checked_text(text), context.clock()
+    text, expires = dated(checked_text(text), context.clock())
     key = key_of(text)
-    twin = memories.with_wording(context.ledger, memory.project, memory.globs, key)
-    with context.ledger.transaction():
-        if twin and twin.id != memory.id:  # it now says what another memory says
-            merged = structs.replace(memory, state="superseded", replaced_by=twin.id)
-            memories.save(context.ledger, merged, None, change, now)
-            memory = structs.replace(twin, state="active", replaced_by=None)
-        edited = structs.replace(
-            memory,
-            text=text,
-            gist=key,
-            kind=kind_of(text),
-            score=1.0,
-            confirmed=now,
-            # The new words are the user's own, whatever becomes of the file they came from.
-            origin="user" if memory.origin in FROM_FILES else memory.origin,
+    edited = structs.replace(
+        memory,
+        text=text,
+        gist=key,
+        kind=kind_of(text),
+        score=1.0,
+        confirmed=context.clock(),
+        expires=expires,
+        # The new words are the user's own, whatever becomes of the file they came from.
+        origin="user" if memory.origin in FROM_FILES else memory.origin,
+    )
+    return _save_among_others(context, edited, change)
+
+
+def _save_among_others(context: Context, memory: Memory, change: str) -> Memory:
+    """Save a memory whose words or scope are new: another one may have just the same."""
+    ledger, key, now = context.ledger, key_of(memory.text), context.clock()
+    twin = memories.with_wording(ledger, memory.project, memory.globs, key)
+    with ledger.transaction():
+        if twin and twin.id != memory.id:
+            merging.merge(context, twin, memories.named(ledger, memory.id))
+            pinned = memory.pinned or twin.pinned
+            memory = structs.replace(
+                memory, id=twin.id, state="active", origin="user", pinned=pinned, replaced_by=None
+            )
+        memories.save(ledger, memory, key, change, now)
+        return compare(context, memory.id)
+
+
+def approve(context: Context, memory: Memory, change: str, text: str | None = None) -> Memory:
+    """The user vouches for it today, in other words if `text` is given."""
+    approved = structs.replace(
+        memory,
+        state="active",
+        origin="user",
+        score=1.0,
+        confirmed=context.clock(),
+        replaced_by=None,
+    )
+    if text is None:
+        return _save_among_others(context, approved, change)
+    return edit(context, approved, text, change)
+
+
+def pin(context: Context, memory: Memory, *, pinned: bool) -> Memory:
+    if pinned and memory.state not in LIVE:
+        raise SayonceError(
+            f"`{memory.id}` is {memory.state}, so it is in no slice to be pinned in.",
+            f"`sayonce restore {memory.id}` makes it active.",
         )
-        return memories.save(context.ledger, edited, key, change, now)
+    changed = structs.replace(memory, pinned=pinned)
+    change = "pinned" if pinned else "unpinned"
+    return memories.save(context.ledger, changed, None, change, context.clock())
+
+
+def restore(context: Context, memory: Memory, *, both: bool = False) -> Memory:
+    """Make it active for good. What replaced it is retired in turn, unless `both` hold."""
+    ledger, now = context.ledger, context.clock()
+    if memory.state == "active" and not anchors.gone(ledger, memory.id):
+        return memory
+    with ledger.transaction():
+        if merging.is_merged(context, memory):
+            merging.split(context, memory)
+        elif memory.replaced_by and (successor := memories.get(ledger, memory.replaced_by)):
+            successor = merging.survivor(context, successor.id)
+            if both:
+                links.save(ledger, Link(memory.id, successor.id, "apart", settled=True))
+            elif successor.state in LIVE:
+                prevail(context, memory, successor, by_user=True)
+        anchors.excuse(ledger, memory.id)
+        projects.mark_unpublished(ledger, memory.project)
+        if memory.expires and memory.expires <= now:
+            memory = structs.replace(memory, expires=None)
+            return approve(context, memory, "restored", without_deadline(memory.text))
+        if memory.origin in ("file", "team") and statements.of_memory(ledger, memory.id):
+            back = structs.replace(memory, state="active", replaced_by=None)
+            return memories.save(ledger, back, None, "restored", now)  # it still follows its file
+        return approve(context, memory, "restored")
+
+
+def set_scope(
+    context: Context, memory: Memory, project: int | None, globs: tuple[str, ...] = ()
+) -> Memory:
+    """With None it becomes global, and takes in the same rule from every project."""
+    if (memory.project, memory.globs) == (project, globs):
+        return memory
+    everywhere = project is None and not globs
+    groups = spread.groups(context) if everywhere and memory.state == "active" else []
+    same = [each for group in groups if memory in group for each in group if each != memory]
+    origin = "user" if memory.origin in FROM_FILES else memory.origin
+    moved = structs.replace(
+        memory, project=project, globs=globs, origin=origin, confirmed=context.clock()
+    )
+    with context.ledger.transaction():
+        anchors.forget(context.ledger, memory.id)
+        if not everywhere:
+            memories.drop_wordings_elsewhere(context.ledger, moved)
+        if moved.state == "stale":
+            moved = structs.replace(moved, state="active")
+        moved = _save_among_others(context, moved, "made global" if everywhere else "scope changed")
+        for each in same:
+            if each.project is not None:
+                moved = merging.merge(context, moved, each)
+        return moved

@@ -7,10 +7,10 @@ from msgspec import structs
 
 from sayonce.context import Context
 from sayonce.curate.keys import key_of
-from sayonce.curate.learning import FROM_FILES, Claim, learn
+from sayonce.curate.learning import Claim, learn
 from sayonce.store import memories, projects, statements
 from sayonce.store.documents import Document
-from sayonce.store.memories import Evidence, Memory, Origin
+from sayonce.store.memories import FROM_FILES, Evidence, Memory, Origin
 from sayonce_adapters.rules.rule import Rule
 
 # A shorter statement means little without its heading.

@@ -1,5 +1,114 @@
-from sayonce.engine import Engine
+"""The part of curation that uses the model: finding candidates, and comparing by meaning."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from sayonce.context import Context
+from sayonce.curate import candidates
+from sayonce.curate.comparing import Cosines, compare
+from sayonce.curate.neighbours import neighbours
+from sayonce.engine import Engine, _lower_priority
+from sayonce.store import memories
+from sayonce.store.memories import Memory
+from sayonce_config.settings import Model
+
+if TYPE_CHECKING:
+    from sayonce.curate.language.head import Embed
+
+_TURNS, _MEMORIES = 100, 20  # in one batch
+_Neighbourhood = tuple[Memory, list[Memory]]
+
+# The daemon and a `sync` take turns, batch by batch, rather than both doing all the work.
+_turns: WeakKeyDictionary[Engine, asyncio.Lock] = WeakKeyDictionary()
 
 
 async def consider(engine: Engine, now: bool) -> float | None:
-    return None
+    """Work off both queues. Without the model, turns are scored by their words alone."""
+    ledger = engine.context.ledger
+    queued = "SELECT 1 FROM unconsidered UNION ALL SELECT 1 FROM uncompared WHERE by_words LIMIT 1"
+    if not await engine.read(ledger.value, queued):
+        return None
+    embed = await _embed(engine, download=now)
+    lock = _turns.setdefault(engine, asyncio.Lock())
+    pool = ThreadPoolExecutor(1, "curator", None if now else _lower_priority)
+    try:
+        while True:
+            engine.check_running()
+            async with lock:
+                found = await _find_candidates(engine, embed, pool)
+                if not (embed and await _compare(engine, embed, pool)) and not found:
+                    return None
+            engine.nudge.set()
+    finally:
+        pool.shutdown(wait=False)
+
+
+async def compare_now(engine: Engine, name: str) -> bool:
+    """For a command that waits: compare one memory by meaning. False if there was no need."""
+    if not await engine.read(_neighbourhoods, engine.context, name):
+        return False
+    embed = await _embed(engine, download=False)
+    return bool(embed and await _compare(engine, embed, None, name))
+
+
+async def _embed(engine: Engine, *, download: bool) -> "Embed | None":
+    """The weights and thresholds fit the default model only."""
+    if engine.context.settings.model != Model():
+        return None
+    if download:
+        await engine.load_model()
+    embedder = engine.embedder
+    ready = embedder.model == Model() and await engine.read(embedder.load, download=False)
+    return embedder.embed if ready else None
+
+
+async def _find_candidates(engine: Engine, embed: "Embed | None", pool: ThreadPoolExecutor) -> bool:
+    batch = await engine.read(candidates.waiting, engine.context, _TURNS)
+    if batch:
+        found = await asyncio.wrap_future(pool.submit(candidates.score, batch, embed))
+        await engine.write(candidates.keep, engine.context, batch, found)
+    return bool(batch)
+
+
+async def _compare(
+    engine: Engine, embed: "Embed", pool: ThreadPoolExecutor | None, only: str | None = None
+) -> bool:
+    batch = await engine.read(_neighbourhoods, engine.context, only)
+    if batch:
+        work = partial(_cosines, batch, embed)
+        cosines = await asyncio.get_running_loop().run_in_executor(pool, work)
+        await engine.write(_apply, engine.context, batch, cosines)
+    return bool(batch)
+
+
+def _neighbourhoods(context: Context, only: str | None) -> list[_Neighbourhood]:
+    rows = context.ledger.rows(
+        "SELECT memories.* FROM uncompared JOIN memories ON id = memory"
+        " WHERE by_words = 1 AND (?1 IS NULL OR id = ?1) ORDER BY confirmed DESC LIMIT ?2",
+        only,
+        _MEMORIES,
+    )
+    return [(each, neighbours(context.ledger, each)) for each in map(memories.memory_from, rows)]
+
+
+@lru_cache(maxsize=2048)
+def _vector(embed: "Embed", text: str) -> Any:
+    return embed([text])[0]
+
+
+def _cosines(batch: list[_Neighbourhood], embed: "Embed") -> list[Cosines]:
+    return [
+        {each.id: float(_vector(embed, memory.text) @ _vector(embed, each.text)) for each in near}
+        for memory, near in batch
+    ]
+
+
+def _apply(context: Context, batch: list[_Neighbourhood], cosines: list[Cosines]) -> None:
+    with context.ledger.transaction():
+        for (memory, _), found in zip(batch, cosines, strict=True):
+            current = memories.get(context.ledger, memory.id)
+            if current and current.text == memory.text:
+                compare(context, memory.id, found)

@@ -3,16 +3,15 @@
 from msgspec import Struct, structs
 
 from sayonce.context import Context
+from sayonce.curate.comparing import compare
 from sayonce.curate.keys import key_of
+from sayonce.curate.language.expiry import expiry_of, with_date
 from sayonce.curate.language.statement import Kind
 from sayonce.curate.language.wording import kind_of
-from sayonce.store import memories
-from sayonce.store.memories import Evidence, Memory, Origin
+from sayonce.store import anchors, memories
+from sayonce.store.memories import FROM_FILES, ORIGINS, SPOKEN, Evidence, Memory, Origin
 
-# The strongest first. A memory keeps the strongest origin that vouches for it.
-ORIGINS: tuple[Origin, ...] = ("user", "typed", "file", "team", "notes", "assistant")
-# A memory of these origins lasts only while some file says it.
-FROM_FILES: tuple[Origin, ...] = ("file", "team", "notes")
+__all__ = ["FROM_FILES", "ORIGINS", "Claim", "dated", "learn"]
 
 
 class Claim(Struct, frozen=True, kw_only=True):
@@ -24,25 +23,31 @@ class Claim(Struct, frozen=True, kw_only=True):
     how: str  # for the history, such as "typed in Cursor"
     sure: bool = True  # may be published unasked
     gist: str = ""
+    key: str = ""  # if its text alone does not tell it from others
     kind: Kind | None = None
     score: float = 1.0
     expires: float | None = None
 
 
 def learn(context: Context, claim: Claim) -> Memory:
-    ledger, key = context.ledger, key_of(claim.text)
+    ledger = context.ledger
+    if claim.origin == "user" and not claim.expires:
+        text, expires = dated(claim.text, claim.evidence.time)
+        claim = structs.replace(claim, text=text, expires=expires)
+    key = claim.key or key_of(claim.text)
+    over = claim.expires is not None and claim.expires <= context.clock()
     with ledger.transaction():
         known = memories.with_wording(ledger, claim.project, claim.globs, key)
         if known:
             memories.add_evidence(ledger, known.id, claim.evidence)
-            return _confirm(context, known, claim)
+            return known if over else compare(context, _confirm(context, known, claim).id)
         memory = Memory(
             project=claim.project,
             globs=claim.globs,
             text=claim.text,
             gist=claim.gist or key,
             kind=claim.kind or kind_of(claim.text),
-            state="active" if claim.sure else "candidate",
+            state="expired" if over else "active" if claim.sure else "candidate",
             origin=claim.origin,
             score=claim.score,
             created=claim.evidence.time,
@@ -51,7 +56,15 @@ def learn(context: Context, claim: Claim) -> Memory:
         )
         memory = memories.save(ledger, memory, key, claim.how, context.clock())
         memories.add_evidence(ledger, memory.id, claim.evidence)
-        return memory
+        return compare(context, memory.id)
+
+
+def dated(text: str, said: float) -> tuple[str, float | None]:
+    """The text with a date in place of "until Friday", and when it expires."""
+    expires = expiry_of(text, said)
+    if expires is None or expires <= said:  # a date in the past tells a story
+        return text, None
+    return with_date(text, expires), expires
 
 
 def _confirm(context: Context, known: Memory, claim: Claim) -> Memory:
@@ -60,17 +73,26 @@ def _confirm(context: Context, known: Memory, claim: Claim) -> Memory:
         memory = structs.replace(
             known, state="active", origin=claim.origin, replaced_by=None, expires=claim.expires
         )
+        anchors.excuse(context.ledger, known.id)
+    elif known.state in ("superseded", "expired") and claim.origin == "typed":
+        if _revives(known, claim) and claim.evidence.time > _retired_at(context, known):
+            memory = structs.replace(known, state="candidate", origin="typed", replaced_by=None)
     elif claim.sure and ORIGINS.index(claim.origin) < ORIGINS.index(known.origin):
         memory = structs.replace(known, origin=claim.origin, score=max(known.score, claim.score))
     if claim.origin == "user" and key_of(known.text) != key_of(claim.text):
         memory = structs.replace(memory, text=claim.text, gist=key_of(claim.text))
     # Saving a file confirms none of its lines, and an assistant cannot confirm for the user.
-    if claim.origin in ("user", "typed"):
+    if claim.origin in SPOKEN:
         memory = structs.replace(memory, confirmed=max(known.confirmed, claim.evidence.time))
     changed = (memory.state, memory.text) != (known.state, known.text)
     return memories.save(
         context.ledger, memory, None, claim.how if changed else "", context.clock()
     )
+
+
+def _retired_at(context: Context, memory: Memory) -> float:
+    successor = memories.get(context.ledger, memory.replaced_by or "")
+    return successor.confirmed if successor else 0
 
 
 def _revives(known: Memory, claim: Claim) -> bool:
@@ -84,4 +106,6 @@ def _revives(known: Memory, claim: Claim) -> bool:
         return left_its_file and known.origin == "team"
     if claim.origin in FROM_FILES:
         return left_its_file
+    if known.state == "expired" and claim.sure:  # it had only aged out of the inbox
+        return True
     return known.state != "rejected" and claim.evidence.time > known.confirmed

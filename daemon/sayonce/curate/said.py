@@ -1,12 +1,18 @@
 """A typed turn in its session, and how a statement in it becomes a memory."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from sayonce.context import Context
+from sayonce.curate.keys import digest_of, key_of
 from sayonce.curate.language.statement import Exchange, Statement
 from sayonce.curate.learning import Claim, learn
+from sayonce.store.ledger import Ledger
 from sayonce.store.memories import Evidence, Memory
 from sayonce.store.sessions import StoredSession, StoredTurn
+
+_LOOK_BACK = 20  # turns
+_PREVIOUS = 1000  # characters
 
 
 class Said(NamedTuple):
@@ -18,6 +24,18 @@ class Said(NamedTuple):
         return Exchange(self.turn.time, scripted=self.turn.scripted)
 
 
+def what_it_answers(ledger: Ledger, turn: StoredTurn) -> Exchange:
+    """With the assistant's last words before the turn, and whether a call was just refused."""
+    rows = ledger.rows(
+        "SELECT * FROM turns WHERE session = ? AND id < ? ORDER BY id DESC LIMIT ?",
+        *(turn.session, turn.id, _LOOK_BACK),
+    )
+    since = list(takewhile(lambda row: row["role"] != "human", rows))
+    previous = next((row["text"] for row in since if row["role"] == "assistant"), "")
+    rejected = any(row["action"] == "rejected" for row in since[:2])
+    return Exchange(turn.time, previous[-_PREVIOUS:], rejected, turn.scripted)
+
+
 def learn_statement(context: Context, said: Said, statement: Statement) -> Memory | None:
     session, turn = said
     # Words that may be someone else's never leave their project.
@@ -25,11 +43,14 @@ def learn_statement(context: Context, said: Said, statement: Statement) -> Memor
     if session.project is None and not is_global:
         return None
     adapter = context.adapter(session.tool)
+    scripted = turn.scripted or turn.borrowed
     evidence = Evidence(
-        statement.quote, session.tool, session.name, turn.time, turn=turn.id, scripted=turn.scripted
+        statement.quote, session.tool, session.name, turn.time, turn=turn.id, scripted=scripted
     )
     claim = Claim(
         text=statement.text,
+        # "Don't do that again" means something else each time.
+        key="" if statement.alone else digest_of(key_of(statement.text), session.name, turn.time),
         project=None if is_global else session.project,
         origin="typed",
         evidence=evidence,

@@ -14,6 +14,7 @@ from sayonce.context import DAY, Context
 from sayonce.curate.keys import key_of
 from sayonce.curate.language.wording import quoted_statement
 from sayonce.curate.learning import Claim, learn
+from sayonce.curate.reversals import reinstate
 from sayonce.curate.said import Said, learn_statement
 from sayonce.store import memories, sessions
 from sayonce.store.memories import Evidence, Memory
@@ -136,4 +137,6 @@ def recheck(context: Context) -> None:
                 memories.memory_from(row), state="candidate", origin="assistant"
             )
             change = "a transcript shows that an assistant saved it"
-            memories.save(ledger, saved, None, change, context.clock())
+            with ledger.transaction():
+                memories.save(ledger, saved, None, change, context.clock())
+                reinstate(context, saved, f"{saved.id}, which reversed it, was an assistant's")

@@ -24,6 +24,10 @@ def curate_turns(context: Context) -> bool:
             for quote in waiting.get(said.session.project, ()):
                 saves.verify(context, said, quote)
         ledger.execute_many(
+            "INSERT OR IGNORE INTO unconsidered VALUES (?, ?)",
+            [(row["id"], row["time"]) for row in rows if not row["scripted"]],
+        )
+        ledger.execute_many(
             "UPDATE turns SET uncurated = 0 WHERE id = ?", [row[:1] for row in rows]
         )
     return True

@@ -1,17 +1,17 @@
 """Which memories hold at a site, which tools lack each, and which may be committed."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from sayonce.curate.language.wording import is_mandatory
-from sayonce.curate.learning import FROM_FILES
 from sayonce.publish.lines import MANDATORY, NOTES, RECOMMENDED, Line
 from sayonce.publish.ranking import rank
 from sayonce.publish.report import Report
 from sayonce.publish.routing import Need
 from sayonce.publish.site import Site
-from sayonce.store import memories, statements
-from sayonce.store.memories import Memory
+from sayonce.store import anchors, links, memories, statements
+from sayonce.store.memories import FROM_FILES, Memory
 from sayonce.store.statements import Statement
 
 _HOME_PATH = re.compile(
@@ -36,18 +36,27 @@ class Selection:
             # What a file says holds only in the checkouts where it says so.
             if memory.origin not in FROM_FILES or memory.id in self._first
         }
+        stale = anchors.stale_in(ledger, site.name)
+        self._links = [
+            link
+            for link in links.of_active(ledger)
+            if {link.memory, link.other} <= self._active.keys() - stale
+        ]
+        self._withheld = stale | {link.other for link in self._links if link.relation == "reverses"}
 
     def needs(self) -> list[Need]:
         """Best first."""
         ledger = self._site.context.ledger
         repeats = memories.repeats(ledger, None) | memories.repeats(ledger, self._site.project)
+        now = self._site.context.clock()
         ranked = sorted(
-            self._active.values(),
-            key=lambda each: (rank(each, repeats.get(each.id, 0)), self.order(each.id)),
+            (each for each in self._active.values() if each.id not in self._withheld),
+            key=lambda each: (rank(each, repeats.get(each.id, 0), now), self.order(each.id)),
         )
         has = self._had()
         if self._site.shared:
             self._site.ask_git([Path(each.path) for each in self._stated if each.checkout])
+        lines_for, restated = self._restatements()
         needs = []
         seen: dict[tuple[str, str], str] = {}
         for memory in ranked:
@@ -56,9 +65,24 @@ class Selection:
             source = self._first[memory.id].path if memory.id in self._first else memory.id
             if seen.setdefault(gist, source) != source:
                 continue
-            tools = frozenset(tool for tool in has if not {gist, (memory.gist, "")} & has[tool])
+            if memory.id in restated:  # it goes out in the words that the user said
+                continue
+            forms = {gist, (memory.gist, ""), *lines_for.get(memory.id, ())}
+            tools = frozenset(tool for tool in has if not forms & has[tool])
             needs.append(Need(line_of(memory), tools, self._shareable(memory)))
         return needs
+
+    def _restatements(self) -> tuple[dict[str, set[tuple[str, str]]], set[str]]:
+        """For what the user said, the gists of file lines that say the same; and those lines."""
+        gists, lines = defaultdict(set), set()
+        for link in self._links:
+            line = self._active[link.other]
+            if link.relation == "same" and link.memory not in self._withheld:
+                gists[link.memory].add((line.gist, "\n".join(line.globs)))
+                # A global rule is never committed, so it cannot stand in for a project's line.
+                if line.project == self._active[link.memory].project:
+                    lines.add(line.id)
+        return gists, lines
 
     def order(self, memory: str) -> tuple[str, float, str]:
         """The order on the page: what was said, by time; then what files say, in their order."""

@@ -22,6 +22,13 @@ Origin = Literal[
     "notes",  # an assistant's own notes
     "assistant",  # an assistant's save that no typed words confirm
 ]
+# The strongest first. A memory keeps the strongest origin that vouches for it.
+ORIGINS: tuple[Origin, ...] = ("user", "typed", "file", "team", "notes", "assistant")
+SPOKEN: tuple[Origin, ...] = ("user", "typed")
+# A memory of these origins lasts only while some file says it.
+FROM_FILES: tuple[Origin, ...] = ("file", "team", "notes")
+# A stale memory still holds, in any checkout that has what it relies on.
+LIVE: tuple[State, ...] = ("active", "stale")
 
 
 class Memory(Struct, frozen=True, kw_only=True):
@@ -48,7 +55,7 @@ class Evidence(Struct, frozen=True):
     time: float
     path: str = ""
     turn: int | None = None
-    scripted: bool = False
+    scripted: bool = False  # or borrowed: either way, no sign that the user said it again
 
 
 class Change(Struct, frozen=True):
@@ -130,6 +137,7 @@ def save(ledger: Ledger, memory: Memory, key: str | None, change: str, now: floa
             f" ON CONFLICT DO UPDATE SET {updates}",
             *row,
         )
+        _note_for_comparing(ledger, before, memory)
         if key:
             add_wording(ledger, memory, key)
         if change:
@@ -146,9 +154,30 @@ def save(ledger: Ledger, memory: Memory, key: str | None, change: str, now: floa
     return memory
 
 
+def _note_for_comparing(ledger: Ledger, before: Memory | None, memory: Memory) -> None:
+    def claim(version: Memory) -> object:
+        return version.text, version.project, version.globs
+
+    if before and claim(before) != claim(memory):
+        ledger.execute(
+            "DELETE FROM links WHERE ? IN (memory, other) AND relation NOT IN ('merged', 'apart')",
+            memory.id,
+        )
+    elif before and (before.state, before.confirmed) == (memory.state, memory.confirmed):
+        return
+    if not before or memory.state in ("active", "candidate"):
+        ledger.execute("INSERT OR REPLACE INTO uncompared VALUES (?, 0)", memory.id)
+
+
 def add_wording(ledger: Ledger, memory: Memory, key: str) -> None:
     scope = _scope(memory.project, memory.globs)
     ledger.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?, ?)", scope, key, memory.id)
+
+
+def drop_wordings_elsewhere(ledger: Ledger, memory: Memory) -> None:
+    """Those of the scopes that it had before."""
+    scope = _scope(memory.project, memory.globs)
+    ledger.execute("DELETE FROM wordings WHERE memory = ? AND scope != ?", memory.id, scope)
 
 
 def _new_id(ledger: Ledger, memory: Memory) -> str:

@@ -1,6 +1,7 @@
 """Memories: list, save, change and explain."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -8,11 +9,12 @@ from msgspec import Meta, field
 from sayonce.api.operations import Folder, Limit, Offset, Request, operation
 from sayonce.api.routes.projects import project_filter
 from sayonce.api.views import Explanation, MemoryView, explain, memory_view
-from sayonce.curate import control, saves
+from sayonce.curate import control, merging, saves, verdicts
+from sayonce.curate.job import compare_now
 from sayonce.engine import Engine
 from sayonce.ingest import identity
 from sayonce.ingest.redact import redact
-from sayonce.store import memories
+from sayonce.store import links, memories
 from sayonce.store.memories import Memory, State
 from sayonce_config.errors import SayonceError
 
@@ -40,6 +42,8 @@ async def list_memories(engine: Engine, request: ListRequest) -> list[MemoryView
             found = [
                 m for each in (project, None) for m in memories.of_project(ledger, each, state)
             ]
+        merged = links.merged(ledger)
+        found = [each for each in found if each.id not in merged]
         found.sort(key=lambda memory: -memory.confirmed)
         return [memory_view(context, each) for each in found[request.offset :][: request.limit]]
 
@@ -79,11 +83,27 @@ async def remember(engine: Engine, request: RememberRequest) -> MemoryView:
 
 
 async def changed(engine: Engine, job: Callable[[], Memory]) -> MemoryView:
+    """The memory that `job` gives, once it is compared with the others and published."""
     context = engine.context
-    memory = await engine.change(job)
-    return await engine.read(
-        lambda: memory_view(context, memories.named(context.ledger, memory.id))
-    )
+    memory = await engine.write(job)
+    try:
+        await compare_now(engine, memory.id)
+    finally:
+        await engine.change(lambda: None)
+    return await engine.read(lambda: memory_view(context, merging.survivor(context, memory.id)))
+
+
+async def decided(
+    engine: Engine, name: str, verdict: str, act: Callable[[Memory], Memory]
+) -> MemoryView:
+    """As `changed`, for a decision that `undo` can take back."""
+    context = engine.context
+
+    def job() -> Memory:
+        memory = memories.named(context.ledger, name)
+        return verdicts.decide(context, memory, verdict, lambda: act(memory))
+
+    return await changed(engine, job)
 
 
 class MemoryRequest(Request):
@@ -100,21 +120,24 @@ async def why(engine: Engine, request: MemoryRequest) -> Explanation:
 @operation("POST", "/v1/memories/{id}/forget")
 async def forget(engine: Engine, request: MemoryRequest) -> MemoryView:
     """Take a memory out of every file. It is not learnt again; `restore` brings it back."""
-    return await _set_state(engine, request.id, "rejected", "forgotten")
+    context = engine.context
+    return await decided(
+        engine,
+        request.id,
+        "forget",
+        lambda memory: control.set_state(context, memory, "rejected", "forgotten"),
+    )
+
+
+class RestoreRequest(MemoryRequest):
+    both: bool = False  # what replaced it holds too
 
 
 @operation("POST", "/v1/memories/{id}/restore")
-async def restore(engine: Engine, request: MemoryRequest) -> MemoryView:
-    """Make a memory active again."""
-    return await _set_state(engine, request.id, "active", "restored")
-
-
-async def _set_state(engine: Engine, name: str, state: State, change: str) -> MemoryView:
-    context = engine.context
-    return await changed(
-        engine,
-        lambda: control.set_state(context, memories.named(context.ledger, name), state, change),
-    )
+async def restore(engine: Engine, request: RestoreRequest) -> MemoryView:
+    """Make a memory active again, and retire the one that replaced it."""
+    act = partial(control.restore, engine.context, both=request.both)
+    return await decided(engine, request.id, "restore", act)
 
 
 class EditRequest(MemoryRequest):
@@ -124,8 +147,16 @@ class EditRequest(MemoryRequest):
 @operation("POST", "/v1/memories/{id}/edit")
 async def edit(engine: Engine, request: EditRequest) -> MemoryView:
     """Reword a memory."""
-    context = engine.context
-    return await changed(
-        engine,
-        lambda: control.edit(context, memories.named(context.ledger, request.id), request.text),
-    )
+    act = partial(control.edit, engine.context, text=request.text)
+    return await decided(engine, request.id, "edit", act)
+
+
+class PinRequest(MemoryRequest):
+    pinned: bool = True
+
+
+@operation("POST", "/v1/memories/{id}/pin")
+async def pin(engine: Engine, request: PinRequest) -> MemoryView:
+    """Rank a memory first in every slice, however old it grows; or stop doing so."""
+    act = partial(control.pin, engine.context, pinned=request.pinned)
+    return await decided(engine, request.id, "pin", act)

@@ -60,6 +60,14 @@ def with_date(text: str, expires: float) -> str:
     return f"{text[: found.start()]}{word} {last.isoformat()}{text[found.end() :]}"
 
 
+def without_deadline(text: str) -> str:
+    found = _DEADLINE.search(bare(text))
+    if not found:
+        return text
+    before, after = text[: found.start()].rstrip(" ,"), text[found.end() :]
+    return before + after if before else after.lstrip(" ,")
+
+
 def _first_day_after(found: re.Match[str], today: date) -> date:
     if day := _named_day(found, today):
         return day + timedelta(1)

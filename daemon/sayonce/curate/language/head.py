@@ -18,7 +18,9 @@ from numpy.typing import NDArray
 from sayonce.curate.language import cues
 from sayonce.curate.language.features import SIZE, Vector, features
 from sayonce.curate.language.markers import all_marked
+from sayonce.curate.language.pairs import topic_words
 from sayonce.curate.language.prose import Sentence, sentences
+from sayonce.curate.language.routine import announces_change
 from sayonce.curate.language.statement import Exchange, Statement
 from sayonce.curate.language.wording import (
     is_passing,
@@ -36,7 +38,7 @@ FIRST_STAGE = 0.15
 CANDIDATE = 0.5
 # Added to the log odds of each stage, so that about one real turn in eleven has a candidate.
 PLAIN_SHIFT = 0.15
-FULL_SHIFT = -0.4
+FULL_SHIFT = -0.3
 MARKED = 0.9  # the score of a marked statement that makes no sense alone
 MOST_EMBEDDED = 6
 MOST_CANDIDATES = 3
@@ -60,14 +62,26 @@ _HOLD_BACK = re.compile(
 # Short instructions in a general form. They reach the inbox whatever their subject.
 _PLAIN = re.compile(
     r"(?:(?:don'?t|do not) (?:use|add|put|write|commit|import|include|mock) |(?:stop|quit) \w+ing "
-    r"|we (?:only |don'?t |do not )?use |(?:i )?prefer "
+    r"|we (?:only |don'?t |do not )?use |(?:i )?prefer |we(?:'re| are) (?:not )?using "
+    r"|i (?:don'?t|do not) (?:like|want(?! (?:to|you)\b)) |avoid "
     r"|use (?=.*(?:, not|instead of|rather than) ))"
     r"(?!(?:the|this|that|these|those|it|them|a|an|option|my|your)\b)\S+(?: \S+){0,6}"
     r"|(?:don'?t|do not|stop) do(?:ing)? (?:that|this|it) (?:again|any ?more)\W*"
     rf"|(?:always|never) {cues.VERB} .*"
+    rf"|to (?:avoid|prevent) [^,]{{1,60}}?,? (?:always |please )?(?:use|run|pass|pipe|set) .*"
+    r"|(?:write|add|create|make)(?: me)? an? (?:\w+ )?rule (?:that|to|so|about|for) .*"
     r"|no (?!errors|changes|results|issues|problems|logs|thanks|worries)"
     r"\w+s(?: please| here| in \w+(?: \w+)?)\W*"
 )
+# A report of what has been done, a wish, a pointer, a command line, or a piece of a sentence.
+_NO_STATEMENT = re.compile(
+    r"i(?:'ve| have)? (?:just |already )?(?:\w+ed|meant|made|ran|did|got|set|sent|put)\b"
+    r"|i (?:already )?have\b|i(?:'d| would)? (?:like|want) (?:for|to (?:try|see|be able|know))\b"
+    r"|(?:see|same|here)\b"
+    r"|[/!]\w|(?:curl|git|npm|cd|ls|cat|sudo) -|(?:in|for|from|on|rather than) (?:\S+ ?){1,4}$"
+    r"|use (?:the \S+ (?:skill|agent|subagent)\b|@)"
+)
+_NORM = re.compile(r"\b(?:always|never|prefer|decided|told you|every|convention|rule|we use)\b")
 _HOW_OR_WHEN = re.compile(
     r"\b(?:always|never|every|each|whenever|before|after|instead|rather|not|only|with(?! a )|via"
     r"|through|using|as we|rule|convention|should|must|all \w+ (?:are|have|use))\b"
@@ -109,7 +123,7 @@ def _may_last(clause: Sentence) -> bool:
         return False
     if clause.text.endswith(":") or (words.isascii() and " " not in words):
         return False
-    if _HOLD_BACK.fullmatch(words):
+    if _HOLD_BACK.fullmatch(words) or (_NO_STATEMENT.match(words) and not _NORM.search(words)):
         return False
     return not _ROUTINE.match(words) or bool(_HOW_OR_WHEN.search(words))
 
@@ -139,8 +153,16 @@ def _scores(clauses: dict[int, Sentence], prior: float, embed: Embed | None) -> 
             for index, vector in zip(english, vectors, strict=True):
                 row = np.concatenate([rows[index], vector])
                 scores[index] = _chance(row, full, prior + FULL_SHIFT)
-    floors = {index: CANDIDATE for index, core in cores.items() if _PLAIN.fullmatch(core.bare)}
+    floors = {
+        index: CANDIDATE
+        for index, core in cores.items()
+        if _PLAIN.fullmatch(core.bare) or _tells_of_a_new_tool(core.text)
+    }
     return {index: max(scores[index], floors.get(index, 0)) for index in {*passed, *floors}}
+
+
+def _tells_of_a_new_tool(text: str) -> bool:
+    return announces_change(text) and any(word.startswith("family:") for word in topic_words(text))
 
 
 def _chance(row: Vector, weights: Vector, prior: float) -> float:

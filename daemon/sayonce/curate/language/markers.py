@@ -29,7 +29,8 @@ LONGEST_LIST = 12
 # Every marker holds one of these. Looking for them first is what keeps most turns cheap.
 _HINT_WORDS = """
     always ever possible convention policy remeber now_on from_ forward hencef
-    future remember in_mind forget rule time_you til thr
+    future remember remind in_mind memory next_time allowed each_ any_time
+    forget rule time_you til thr
     the_next the_coming the_rest this_week this_month this_quarter circumstances
     partir adelante diante frente siempre sempre nunca recuerda lembre sormais navant toujours
     jamais souviens retiens ab_jetzt ab_sofort von_ immer nie merk d'ora ricorda vanaf voortaan
@@ -38,10 +39,21 @@ _HINT_WORDS = """
 _HINTS = tuple(word.replace("_", " ") for word in _HINT_WORDS.split())
 
 _ABSOLUTE = r"(?:always|never(?:,? ever)?|(?:don'?t|do not) ever|under no circumstances)"
+# What a programmer does, and makes. The program itself seldom is the subject of these.
+_WORK = r"(?:use|commit|push|merge|rebase|squash|mock|write|deploy|edit|hard-?code|prefer|run)\b"
+_CRAFT = (
+    r"(?:tests|commits|commit messages|prs|pull requests|comments|docstrings|imports|secrets"
+    r"|migrations|branch names|dependencies|code)"
+)
 _ORDER = re.compile(
     rf"{_ABSOLUTE}(?: always| just| first| \w+ly)? {VERB}\b(?! (?:is|was|are|seems?)\b)"
     r"|i (?:\w+ly )?(?:always|never|don'?t ever) want (?:you|us) \w"
     r"|we (?:should|must) (?:never be|always be using)\b"
+    rf"|(?:i|we) (?:always|never) want to {_WORK}|i always prefer \w"
+    rf"|(?:let'?s|try to|it'?s important to) (?:always|never) {_WORK}"
+    rf"|you(?:'re| are) (?:never|not ever) (?:allowed|supposed) to {VERB}\b"
+    rf"|you (?:should|must) not ever {VERB}\b"
+    rf"|(?:\w+ ){{0,2}}{_CRAFT} (?:should|must) (?:always|never) \w"
     r"|(?:i (?:want to|prefer to|would like to)|i'd like to) avoid .{1,80}"
     r" (?:as much as|whenever|wherever) possible"
     r"|(?:remem?ber to |always )keep .{1,60} (?:updated|up[ -]to[ -]date|in sync)"
@@ -66,7 +78,12 @@ _FOREIGN_ORDER = re.compile(
         .{0,60}(?:항상|절대)_.{1,60}(?:하세요|해줘|마세요|마)[.!]?$
     """)
 )
-_EACH_TIME = r"(?:whenever|(?:every|each|any) ?time) you\b"
+_EACH_TIME = (
+    r"(?:whenever|(?:every|each|any) ?time) "
+    r"(?:you|i (?:ask|say|tell)|we (?:add|change|make|create|commit|write|touch|release|finish))\b"
+)
+# Not "after each step", which is said of the plan at hand.
+_EACH_PIECE = r"(?:before|after) (?:every|each|any) (?:code )?(?:commit|push|change|edit|pr)\b"
 _YOU_MUST = r"(?:(?:you (?:should|must|need to|have to)|i want you to) (?:also |always )?)?"
 _DIRECTIVE = rf"(?:(?:please|always|just|also|only|first|{BAN}) )*+{_YOU_MUST}{VERB}\b"
 # Without a comma, only a word that is seldom a noun can be taken to open the second clause.
@@ -79,6 +96,13 @@ _HABIT = re.compile(
     rf"(?:, (?:then )?| (?={_NEXT_CLAUSE})){_DIRECTIVE}"
     rf"(?! (?:is|are|\w+s\W*$))"
     rf"|{_DIRECTIVE}[^,]{{1,120}} {_EACH_TIME}(?! (?:can|want|like|are|'re))"
+    rf"|{_EACH_PIECE},? {_DIRECTIVE}"
+    rf"|(?:run|lint|format|commit|update)\b[^,]{{0,80}} {_EACH_PIECE}\W*$"
+)
+# These open a rule only if an order about the work follows: "in the future we may add a cache".
+_LATER = re.compile(
+    rf"(?:(?:in|for) (?:the )?future|next time|in general)[,:]? (?:please )?"
+    rf"(?:(?:always|{BAN}) {VERB}\b|(?:just )?(?:use|run|prefer|ask|avoid)\b)"
 )
 _COMPLAINS = re.compile(
     r"\b(?:you (?:break|forget|mess|ignore|keep|end up|lose)|i (?:get|see|have to)|breaks|fails"
@@ -86,7 +110,7 @@ _COMPLAINS = re.compile(
 )
 _ABOUT_WORK = re.compile(
     rf"{_ABSOLUTE} (?:use|run|commit|push|write|test|edit|import|ask me|log"
-    r"|add an? (?:test|change))"
+    r"|add an? (?:test|change)|show (?:secrets|tokens|keys|passwords))"
 )
 # A scope may come before an order. A condition on the program ("if it fails, always return 0")
 # may not: that is a feature.
@@ -230,6 +254,8 @@ def _is_marked(clause: Sentence, exchange: Exchange) -> bool:
     if _ORDER.match(words) or (scope and _ORDER.match(words, scope.end())):
         return True
     if _FOREIGN_ORDER.match(words) or (_HABIT.match(words) and not _COMPLAINS.search(claim)):
+        return True
+    if _LATER.match(words):
         return True
     if REMEMBER.match(clause.bare, cues.past_filler(clause.bare)):
         return not _NARRATES.search(claim) and (len(words.split()) > 1 or not words.isascii())

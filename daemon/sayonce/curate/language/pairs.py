@@ -6,6 +6,7 @@ opposite rules are as close in meaning as equal ones.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -48,6 +49,7 @@ def relation(old: str, new: str, cosine: float | None) -> Relation:
     return "doubtful" if "doubtful" in verdicts else "distinct"
 
 
+@lru_cache(maxsize=65_536)
 def topic_words(text: str) -> frozenset[str]:
     """Stems and family names. Two rules that share none are distinct."""
     words = claim_of(text).words
@@ -55,8 +57,13 @@ def topic_words(text: str) -> frozenset[str]:
     return frozenset(topics or fold(text).rstrip(".! ").split())
 
 
+def _families(old: Claim, new: Claim) -> list[Family]:
+    words = old.words | new.words
+    return [family for family in FAMILIES if family.members & words]
+
+
 def _changes(old: Claim, new: Claim) -> Iterator[_Change]:
-    for family in FAMILIES:
+    for family in _families(old, new):
         was, now = _chosen(old, new, family), _chosen(new, old, family)
         dropped = was and (was <= new.banned or (now and not was & now))
         if dropped or (now and now <= old.banned):
@@ -159,7 +166,7 @@ def _restates(old: Claim, new: Claim, cosine: float | None) -> bool:
         return False
     # Naming the job, or the rivals to avoid, adds nothing to the choice of a tool.
     implied: frozenset[str] = frozenset()
-    for family in FAMILIES:
+    for family in _families(old, new):
         was, now = _chosen(old, new, family), _chosen(new, old, family)
         if was and was == now:
             implied |= family.job | family.members

@@ -41,7 +41,16 @@ REMEMBER = re.compile(
     r"(?:(?:remember|(?:keep in mind|don'?t forget)(?=[\w ]{0,12}:))"
     r"(?: this| that| these(?: rules)?)?"
     r"(?: for (?:the )?(?:future|next time|later))?(?: ?[:,–—-])|remember that\b"
-    r"|remember (?=(?:we|i|our|my|always|never)\b)|remember to(?= always| never)"
+    r"|remember (?=(?:we|i|our|my|always|never|this (?:repo|project|codebase))\b"
+    r"|you (?:are|have to|must|need to|should|can'?t)\b)"
+    r"|remember to(?= always| never| (?:only )?use (?!(?:the|this|that|it|a|an)\b)"
+    r"| [^,.]{1,80} (?:whenever|every time|each time|before (?:you )?commit))"
+    r"|(?:keep in mind|don'?t forget|(?:as )?a reminder|reminder)(?: that|[:,])? "
+    r"(?=always|never|we(?:'re| are)? (?:always|never|only|don'?t|do not|us(?:e|ing)|deploy)\b)"
+    r"|(?:add|save|put|commit) (?:this )?(?:to|in) (?:your )?memory(?: that\b|:)"
+    r"|(?:add|make|create|write) a (?:\w+ )?(?:rule|note|memory)(?: to| that|:)"
+    r"(?= (?:we |you )?(?:should |must )?(?:always|never)\b)"
+    r"|i(?:'ve| have)? (?:already )?told you to(?= always| never)"
     r"|(?:new |general |standing |house |project )?rules?(?: of thumb)?:"
     r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|merke? dir|ricorda|запомни|zapamiętaj)"
     r"(?:[:,]| que\b| che\b)|(?:记住|記住|覚えておいて|기억해)[:：,，、])"
@@ -56,6 +65,7 @@ _NEXT_TASK = re.compile(
 )
 CLAUSE_BREAK = re.compile(
     r"; | [-–—]{1,2} |—|, (?=(?:and|but|so|also|please|from now|going forward)\b)"
+    r"|, (?=you (?:should|must) (?:always|never)|(?:always|never) (?:use|commit|push|edit)\b)"
     r"| (?=and (?:from now|remember|please|(?:always|never) (?:use|commit|push|run|edit|touch)\b))"
 )
 # An earlier clause that a later one may continue: "It should retry, and never give up".
@@ -65,7 +75,7 @@ _CONFINES = re.compile(rf"\b(?:{cues.BAN}|not|no|if|when|before|after|only|for|i
 _ONLY_A_CONDITION = re.compile(r"(?:when|whenever|if|before|after|every time) [^,]*")
 _PLAIN_WORD = re.compile(
     rf"(?:{cues.VERB}|{cues.BAN}|always|we|i|the|our|my|all|no|every|each"
-    r"|when|whenever|before|after|if|in|for|until|through|only|this|you|let's)(?![\w./-])"
+    r"|when|whenever|before|after|if|in|for|until|through|only|this|any|next|you|let's)(?![\w./-])"
 )
 _EXCEPTION = re.compile(r"(?:but )?(?:unless|except|only (?:if|when|for|in))\b")
 _REASON = re.compile(r"(?:because|otherwise|since|that's because|the reason is)\b")

@@ -1,0 +1,44 @@
+"""The audit: rules and rule files that need a person's eye."""
+
+from msgspec import Struct
+
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.api.routes.projects import project_filter
+from sayonce.api.views import RuleView, rule_view
+from sayonce.context import Context
+from sayonce.curate.audit import Finding, Problem, findings
+from sayonce.engine import Engine
+
+
+class FindingView(Struct):
+    problem: Problem
+    detail: str
+    path: str | None  # the file to look at, if there is one
+    line: int | None
+    rules: list[RuleView]
+
+
+class AuditRequest(Request):
+    project: Folder | None = None
+
+
+@operation("GET", "/v1/audit")
+async def audit(engine: Engine, request: AuditRequest) -> list[FindingView]:
+    """Stale, conflicting, duplicate and long-unconfirmed rules, and overlong rule files."""
+    context = engine.context
+    if not engine.daemon:  # nothing has been watching the files
+        await engine.change(engine.pipeline.start_over)
+        await engine.work_off()
+    return await engine.read(
+        lambda: [
+            _view(context, each)
+            for each in findings(context, project_filter(context, request.project))
+        ]
+    )
+
+
+def _view(context: Context, finding: Finding) -> FindingView:
+    rules = [rule_view(context, each) for each in (finding.memory, finding.other) if each]
+    place = next((each for rule in reversed(rules) for each in rule.stated), None)
+    path, line = (place.path, place.line) if place else (finding.path, None)
+    return FindingView(finding.problem, finding.detail, path, line, rules)

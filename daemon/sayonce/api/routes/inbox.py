@@ -1,0 +1,143 @@
+"""The inbox: what waits for the user's verdict, and the verdicts."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from sayonce.api.operations import Folder, Limit, Offset, Request, operation
+from sayonce.api.routes.memories import Glob, MemoryRequest, changed, decided
+from sayonce.api.routes.projects import project_filter
+from sayonce.api.views import MemoryView, memory_view
+from sayonce.context import Context
+from sayonce.curate import control, inbox, verdicts
+from sayonce.curate.neighbours import stands_alone
+from sayonce.curate.said import what_it_answers
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.store import memories, projects, sessions
+from sayonce.store.memories import Memory
+from sayonce_config.errors import SayonceError
+
+_TYPED = 2000  # characters
+
+
+class ExchangeView(Struct):
+    assistant: str  # the end of what it had just said
+    rejected_call: bool
+    user: str
+
+
+class InboxItem(MemoryView):
+    question: inbox.Question
+    needs_wording: bool  # it makes no sense without its exchange
+    exchange: ExchangeView | None
+    elsewhere: list[str]  # the other projects in which it was said
+
+
+class Inbox(Struct):
+    items: list[InboxItem]
+    waiting: int  # in all, offered today or not
+    left_today: int
+
+
+class InboxRequest(Request):
+    project: Folder | None = None
+    all: bool = False  # rather than today's offers
+    limit: Limit = 100
+    offset: Offset = 0
+
+
+@operation("GET", "/v1/inbox")
+async def list_inbox(engine: Engine, request: InboxRequest) -> Inbox:
+    """Today's offers, best first: candidates, conflicts, and rules that may be meant as global."""
+    context = engine.context
+
+    def page() -> Inbox:
+        offers = inbox.offers(context, project_filter(context, request.project))
+        left = inbox.left_today(context)
+        shown = (offers if request.all else offers[:left])[request.offset :][: request.limit]
+        return Inbox([_item(context, each) for each in shown], len(offers), left)
+
+    return await engine.read(page)
+
+
+def _item(context: Context, offer: inbox.Offer) -> InboxItem:
+    roots = projects.roots(context.ledger)
+    return InboxItem(
+        **structs.asdict(memory_view(context, offer.memory)),
+        question=offer.question,
+        needs_wording=not stands_alone(offer.memory),
+        exchange=_exchange(context, offer.memory),
+        elsewhere=sorted({roots[each.project] for each in offer.elsewhere}),
+    )
+
+
+def _exchange(context: Context, memory: Memory) -> ExchangeView | None:
+    row = context.ledger.row(
+        "SELECT t.*, quote FROM evidence JOIN turns t ON t.id = turn WHERE memory = ?"
+        " ORDER BY t.time DESC",
+        memory.id,
+    )
+    if row is None:
+        return None
+    turn = sessions.turn_from(row)
+    before = what_it_answers(context.ledger, turn)
+    typed = turn.text if len(turn.text) <= _TYPED else row["quote"]
+    return ExchangeView(before.previous, before.rejected, typed)
+
+
+async def _act(engine: Engine, name: str, act: Callable[[Memory], Memory]) -> MemoryView:
+    return await changed(engine, lambda: act(memories.named(engine.context.ledger, name)))
+
+
+class AcceptRequest(MemoryRequest):
+    text: str | None = None  # better words for it
+    both: bool = False  # what conflicts with it holds too
+
+
+@operation("POST", "/v1/memories/{id}/accept")
+async def accept(engine: Engine, request: AcceptRequest) -> MemoryView:
+    """Say yes to an offer: publish the candidate, settle the conflict, or make the rule global."""
+    context = engine.context
+    return await _act(
+        engine, request.id, lambda one: inbox.accept(context, one, request.text, both=request.both)
+    )
+
+
+@operation("POST", "/v1/memories/{id}/reject")
+async def reject(engine: Engine, request: MemoryRequest) -> MemoryView:
+    """Say no to an offer, for good. A rule that was suggested as global stays in its projects."""
+    return await _act(engine, request.id, lambda one: inbox.reject(engine.context, one))
+
+
+class ScopeRequest(MemoryRequest):
+    scope: Literal["global", "project", "paths"]
+    project: Folder | None = None  # needed only to move it, or if it is global
+    globs: tuple[Glob, ...] = ()
+
+
+@operation("POST", "/v1/memories/{id}/scope")
+async def scope(engine: Engine, request: ScopeRequest) -> MemoryView:
+    """Make a memory hold in all projects, in one, or for some paths of one."""
+    context = engine.context
+    if (request.scope == "paths") != bool(request.globs):
+        raise SayonceError("The scope `paths` needs `globs`, and no other scope takes them.")
+
+    def move(memory: Memory) -> Memory:
+        if request.scope == "global":
+            return control.set_scope(context, memory, None)
+        project = memory.project
+        if request.project:
+            project = identity.register(context, request.project).project.id
+        if project is None:
+            raise SayonceError(f"`{memory.id}` has no project.", "Give `project`.")
+        return control.set_scope(context, memory, project, request.globs)
+
+    return await decided(engine, request.id, "scope", move)
+
+
+@operation("POST", "/v1/memories/{id}/undo")
+async def undo(engine: Engine, request: MemoryRequest) -> MemoryView:
+    """Take back the latest decision about a memory, with all that followed from it."""
+    return await _act(engine, request.id, lambda one: verdicts.undo(engine.context, one))

@@ -1,0 +1,105 @@
+"""Find the rules that need a person's eye, in their own files too. It changes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from sayonce.context import DAY, Context
+from sayonce.curate.conflicts import conflicts_of
+from sayonce.curate.language.pairs import relation
+from sayonce.curate.neighbours import near_pairs
+from sayonce.publish.ranking import UNCONFIRMED_DAYS
+from sayonce.store import anchors, links, memories, statements
+from sayonce.store.memories import FROM_FILES, LIVE, Memory
+
+LONG_FILE = 200  # lines
+_LEAST_OVERLAP = 0.25
+
+Problem = Literal["stale", "conflict", "duplicate", "unconfirmed", "long_file"]
+
+
+class Finding(NamedTuple):
+    problem: Problem
+    detail: str
+    memory: Memory | None = None
+    other: Memory | None = None
+    path: str | None = None
+
+
+def findings(context: Context, project: int | None) -> list[Finding]:
+    """For one project and the user's level, or with None for all."""
+    ledger = context.ledger
+    rules = [
+        each
+        for state in LIVE
+        for each in memories.everywhere(ledger, state)
+        if project in (None, each.project) or each.project is None
+    ]
+    by_project = defaultdict(list)
+    for rule in rules:
+        by_project[rule.project].append(rule)
+    pairs = {
+        frozenset((each.memory, each.other)): each
+        for group in by_project.values()
+        for each in (*_alike(context, group), *_linked(context, group))
+        if each.other and (project in (None, each.other.project) or each.other.project is None)
+    }
+    alone = [each for rule in rules for each in _of_rule(context, rule)]
+    return [*pairs.values(), *alone, *_long_files(context, project)]
+
+
+def _of_rule(context: Context, rule: Memory) -> Iterator[Finding]:
+    for checkout, anchor in anchors.gone(context.ledger, rule.id):
+        yield Finding("stale", f"the {anchor.kind} `{anchor.name}` is gone from {checkout}", rule)
+    stated = statements.of_memory(context.ledger, rule.id)
+    files = [each for each in stated if each.origin == "file"]
+    if len(files) > len({each.checkout for each in files}):
+        yield Finding("duplicate", "it stands in several files", rule)
+    days = int((context.clock() - rule.confirmed) / DAY)
+    if days > UNCONFIRMED_DAYS and not rule.pinned:
+        since = "written" if rule.origin in FROM_FILES else "said"
+        yield Finding("unconfirmed", f"last {since} {days:,} days ago", rule)
+
+
+def _linked(context: Context, rules: list[Memory]) -> Iterator[Finding]:
+    for rule in rules:
+        for link, other in conflicts_of(context, rule):
+            if link.memory == rule.id:
+                how = "contradicts" if link.relation == "reverses" else "may contradict"
+                yield Finding("conflict", f"the first {how} the second", rule, other)
+
+
+def _alike(context: Context, rules: list[Memory]) -> Iterator[Finding]:
+    for one, other in near_pairs(rules, _LEAST_OVERLAP):
+        if one.globs != other.globs:
+            continue
+        found = "same" if one.gist == other.gist else relation(one.text, other.text, None)
+        if found not in ("same", "reverses") or not _meet(context, one, other):
+            continue
+        if found == "same":
+            yield Finding("duplicate", "both say the same", other, one)
+        else:
+            yield Finding("conflict", "the first contradicts the second", other, one)
+
+
+def _meet(context: Context, one: Memory, other: Memory) -> bool:
+    """False if they stand on different branches, or if the user says that both hold."""
+    linked = links.of_memory(context.ledger, one.id)
+    if any(each.relation == "apart" and each.opposite(one.id) == other.id for each in linked):
+        return False
+    here, there = (
+        {each.checkout for each in statements.of_memory(context.ledger, rule.id)} - {""}
+        for rule in (one, other)
+    )
+    return not (here and there) or bool(here & there)
+
+
+def _long_files(context: Context, project: int | None) -> Iterator[Finding]:
+    for path, text in context.ledger.rows(
+        "SELECT path, text FROM documents WHERE kind = 'rules'"
+        " AND (?1 IS NULL OR project IS NULL OR project = ?1) GROUP BY path",
+        project,
+    ):
+        if (length := len(text.splitlines())) > LONG_FILE:
+            detail = f"{length:,} lines; assistants follow long files (over {LONG_FILE}) less well"
+            yield Finding("long_file", detail, path=path)

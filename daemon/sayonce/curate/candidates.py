@@ -1,0 +1,46 @@
+"""Search typed turns for candidates. Scoring needs no ledger, so it can run on any thread."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from sayonce.context import Context
+from sayonce.curate.language.statement import Exchange, Statement
+from sayonce.curate.said import Said, learn_statement, what_it_answers
+from sayonce.store import sessions
+
+if TYPE_CHECKING:
+    from sayonce.curate.language.head import Embed
+
+
+class Waiting(NamedTuple):
+    said: Said
+    exchange: Exchange
+
+
+def waiting(context: Context, limit: int) -> list[Waiting]:
+    """The newest first."""
+    ledger = context.ledger
+    rows = ledger.rows(
+        "SELECT turns.* FROM unconsidered u JOIN turns ON id = turn ORDER BY u.time DESC LIMIT ?",
+        limit,
+    )
+    return [
+        Waiting(Said(sessions.by_id(ledger, turn.session), turn), what_it_answers(ledger, turn))
+        for turn in map(sessions.turn_from, rows)
+    ]
+
+
+def score(batch: list[Waiting], embed: "Embed | None") -> list[list[Statement]]:
+    from sayonce.curate.language.head import likely_statements  # numpy is slow to import
+
+    return [likely_statements(said.turn.text, exchange, embed) for said, exchange in batch]
+
+
+def keep(context: Context, batch: list[Waiting], found: list[list[Statement]]) -> None:
+    ledger = context.ledger
+    with ledger.transaction():
+        for (said, _), statements in zip(batch, found, strict=True):
+            # The turn may have been changed or purged while it was scored.
+            if ledger.value("SELECT text FROM turns WHERE id = ?", said.turn.id) == said.turn.text:
+                ledger.execute("DELETE FROM unconsidered WHERE turn = ?", said.turn.id)
+                for statement in statements:
+                    learn_statement(context, said, statement)

@@ -1,0 +1,152 @@
+"""What to ask the user, in which order, and what their answers do."""
+
+import math
+from collections import Counter
+from datetime import date, datetime, time
+from typing import Literal, NamedTuple
+
+from sayonce.context import Context
+from sayonce.curate import control, spread, verdicts
+from sayonce.curate.ageing import has_waited_too_long
+from sayonce.curate.conflicts import conflicts_of
+from sayonce.curate.language.pairs import topic_words
+from sayonce.curate.neighbours import stands_alone
+from sayonce.curate.reversals import prevail
+from sayonce.store import links, memories
+from sayonce.store.links import Link
+from sayonce.store.memories import Memory, State
+from sayonce_config.errors import SayonceError
+
+OFFERS_A_DAY = 5
+Question = Literal["candidate", "conflict", "global"]
+
+
+class Offer(NamedTuple):
+    memory: Memory
+    question: Question
+    elsewhere: tuple[Memory, ...] = ()  # the same rule in other projects
+
+
+def offers(context: Context, project: int | None) -> list[Offer]:
+    """All that waits in one project, or with None in all; the best first."""
+    ledger = context.ledger
+    disputed = {link.memory for link in links.of_active(ledger) if not link.settled}
+    found = [
+        Offer(memory, "conflict")
+        for memory in (memories.named(ledger, name) for name in sorted(disputed))
+        if project in (None, memory.project) or memory.project is None
+        if _open_conflicts(context, memory)
+    ]
+    for group in spread.suggestions(context):
+        own = next((each for each in group if project in (None, each.project)), None)
+        if own and own.id not in disputed:
+            found.append(Offer(own, "global", tuple(each for each in group if each is not own)))
+    offered = {memory.id for each in found for memory in (each.memory, *each.elsewhere)}
+    candidates = [
+        each
+        for each in memories.everywhere(ledger, "candidate")
+        if (project in (None, each.project) or each.project is None)
+        and each.id not in offered
+        and not has_waited_too_long(context, each)
+    ]
+    taste = _taste(context)
+    candidates.sort(key=lambda each: (-_merit(context, each, taste), -each.confirmed))
+    return found + [Offer(each, "candidate") for each in candidates]
+
+
+def left_today(context: Context) -> int:
+    midnight = datetime.combine(date.fromtimestamp(context.clock()), time()).timestamp()
+    answered: int = context.ledger.value(
+        "SELECT count(DISTINCT memory) FROM verdicts WHERE offer != '' AND time >= ?", midnight
+    )
+    return max(OFFERS_A_DAY - answered, 0)
+
+
+def _open_conflicts(context: Context, memory: Memory) -> list[Memory]:
+    return [
+        other
+        for link, other in conflicts_of(context, memory)
+        if memory.state == "candidate" or (link.memory == memory.id and not link.settled)
+    ]
+
+
+def _traits(memory: Memory) -> set[str]:
+    return {f"kind:{memory.kind}", *topic_words(memory.text)}
+
+
+def _taste(context: Context) -> dict[str, float]:
+    """For each trait, the log odds that the user accepts a candidate that has it."""
+    liked: Counter[str] = Counter()
+    disliked: Counter[str] = Counter()
+    for row in context.ledger.rows(
+        "SELECT * FROM memories WHERE id IN (SELECT memory FROM verdicts"
+        " WHERE offer = 'candidate' ORDER BY id DESC LIMIT 500)"
+    ):
+        memory = memories.memory_from(row)
+        if memory.state != "candidate":
+            (disliked if memory.state == "rejected" else liked).update(_traits(memory))
+    return {each: math.log((liked[each] + 1) / (disliked[each] + 1)) for each in liked | disliked}
+
+
+def _merit(context: Context, memory: Memory, taste: dict[str, float]) -> float:
+    chance, traits = min(max(memory.score, 0.05), 0.95), _traits(memory)
+    learnt = 3 * sum(taste.get(each, 0) for each in traits) / math.sqrt(len(traits))
+    disputes = 2 * bool(conflicts_of(context, memory))
+    return math.log(chance / (1 - chance)) + learnt + disputes
+
+
+def _question(context: Context, memory: Memory) -> Question | None:
+    if memory.state == "active" and _open_conflicts(context, memory):
+        return "conflict"
+    if any(memory in group for group in spread.suggestions(context)):
+        return "global"
+    return "candidate" if memory.state == "candidate" else None
+
+
+def _already(memory: Memory, wanted: State | None) -> Memory:
+    """A request may be repeated."""
+    if memory.state == wanted:
+        return memory
+    raise SayonceError(
+        f"`{memory.id}` is {memory.state}, and not in the inbox.",
+        "`sayonce edit`, `forget` and `restore` work on any memory.",
+    )
+
+
+def accept(context: Context, memory: Memory, text: str | None, *, both: bool = False) -> Memory:
+    """It holds, in these words if given. What conflicts with it gives way, unless `both` hold."""
+    question = _question(context, memory)
+    if question is None:
+        return _already(memory, "active" if text in (None, memory.text) else None)
+    if text is None and not stands_alone(memory):
+        raise SayonceError(
+            f"“{memory.text}” makes no sense without its conversation.",
+            f'Give the rule in full: sayonce review accept {memory.id} "TEXT"',
+        )
+
+    def act() -> Memory:
+        if question == "global":
+            approved = control.approve(context, memory, "accepted in the inbox", text)
+            return control.set_scope(context, approved, None)
+        for other in _open_conflicts(context, memory):
+            if both:
+                links.save(context.ledger, Link(memory.id, other.id, "apart", settled=True))
+            elif text is None:  # new words are compared afresh
+                prevail(context, memory, other, by_user=True)
+        return control.approve(context, memory, "accepted in the inbox", text)
+
+    return verdicts.decide(context, memory, "accept", act, question)
+
+
+def reject(context: Context, memory: Memory) -> Memory:
+    """It is never offered again. A rule that was suggested as global stays where it is."""
+    question = _question(context, memory)
+    if question is None:
+        return _already(memory, "rejected")
+
+    def act() -> Memory:
+        if question == "global":
+            return memory
+        return control.set_state(context, memory, "rejected", "rejected in the inbox")
+
+    return verdicts.decide(context, memory, "reject", act, question)

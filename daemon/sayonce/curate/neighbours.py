@@ -1,0 +1,69 @@
+"""Find the few rules that are worth comparing with one, since a comparison is costly."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from sayonce.curate.language import cues
+from sayonce.curate.language.pairs import topic_words
+from sayonce.curate.language.prose import bare
+from sayonce.store import links, memories
+from sayonce.store.ledger import Ledger
+from sayonce.store.memories import FROM_FILES, Memory
+
+_NEAREST = 8
+_LEAST_OVERLAP = 0.08
+
+
+def stands_alone(memory: Memory) -> bool:
+    """False for words such as "don't do that again", until the user has reworded them."""
+    unapproved = memory.origin == "typed" and memory.state != "active"
+    return not unapproved or cues.stands_alone(bare(memory.text))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared and shared / (len(one) + len(other) - shared)
+
+
+def neighbours(ledger: Ledger, memory: Memory) -> list[Memory]:
+    """Of its own scope and the global one, nearest first. Only `audit` compares two files."""
+    near_by = "project = ?1 OR project IS NULL" if memory.project else "?1 IS NULL"
+    spoken = "NOT filed" if memory.origin in FROM_FILES else "NOT filed OR state != 'superseded'"
+    rows = ledger.rows(
+        "SELECT id, text, project, state = 'active', origin IN ('file', 'team', 'notes') AS filed"
+        f" FROM memories WHERE ({near_by}) AND globs = ?2 AND ({spoken})"
+        " AND NOT EXISTS (SELECT 1 FROM links WHERE other = id AND relation = 'merged')",
+        memory.project,
+        "\n".join(memory.globs),
+    )
+    words = topic_words(memory.text)
+    decided = {memory.id} | {
+        link.opposite(memory.id)
+        for link in links.of_memory(ledger, memory.id)
+        if link.relation == "apart"
+    }
+    near = sorted(
+        (-overlap, row[0], row[2:])
+        for row in rows
+        if (overlap := _overlap(words, topic_words(row[1]))) >= _LEAST_OVERLAP
+    )
+    # Each group has places of its own, lest many candidates crowd out the one active rule.
+    taken: Counter[object] = Counter()
+    found = []
+    for _, name, group in near:
+        taken[group] += name not in decided
+        if name not in decided and taken[group] <= _NEAREST:
+            found.append(memories.named(ledger, name))
+    return list(filter(stands_alone, found))
+
+
+def near_pairs(rules: Sequence[Memory], least: float) -> Iterator[tuple[Memory, Memory]]:
+    """Each rule, after each of the few earlier ones with which it shares most words."""
+    words = [topic_words(each.text) for each in rules]
+    having: dict[str, list[int]] = defaultdict(list)
+    for index, rule in enumerate(rules):
+        sharing = {earlier for word in words[index] for earlier in having[word][-200:]}
+        near = sorted((-_overlap(words[index], words[each]), each) for each in sharing)
+        yield from ((rules[each], rule) for part, each in near[:_NEAREST] if -part >= least)
+        for word in words[index]:
+            having[word].append(index)

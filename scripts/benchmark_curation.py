@@ -1,0 +1,190 @@
+"""Measure curation through the whole product, in a scratch home.
+
+    .venv/bin/python scripts/benchmark_curation.py [--data FOLDER]
+
+The folder holds labelled turns (dev.jsonl) and pairs of rules (pairs.jsonl). Without it, only
+the histories of scripts/training/histories.txt are run. Each case gets a project of its own.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import time
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sayonce.api.server import serving
+from sayonce.client import request
+from sayonce_config.paths import Paths
+
+HISTORIES = Path(__file__).with_name("training") / "histories.txt"
+_KEPT = ("PATH", "LANG", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA_BUNDLE", "SAYONCE_MODEL_DIR")
+Row = dict[str, Any]
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.paths = Paths.from_environment()
+
+    def project(self, case: int) -> str:
+        folder = self.folder / "code" / str(case)
+        folder.mkdir(parents=True, exist_ok=True)
+        return str(folder)
+
+    def type(self, case: int, text: str, hours_ago: float = 0) -> None:
+        """As the only turn of a new Claude Code session."""
+        session = str(uuid.uuid4())
+        record = {
+            "type": "user",
+            "uuid": str(uuid.uuid4()),
+            "sessionId": session,
+            "cwd": self.project(case),
+            "timestamp": datetime.fromtimestamp(time.time() - hours_ago * 3600, UTC).isoformat(),
+            "message": {"role": "user", "content": text},
+        }
+        path = self.folder / ".claude" / "projects" / "cases" / f"{session}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(record) + "\n", encoding="utf-8")
+
+    def remember(self, case: int, text: str) -> None:
+        request(self.paths, "POST", "/v1/memories", {"text": text, "project": self.project(case)})
+
+    def memories(self) -> dict[int, list[Row]]:
+        """After a sync, by case."""
+        request(self.paths, "POST", "/v1/sync", {})
+        listed: list[Row] = []
+        while page := request(
+            self.paths, "GET", "/v1/memories", {"state": "any", "offset": len(listed)}
+        ):
+            listed += page
+        found = defaultdict(list)
+        for memory in listed:
+            # A global memory belongs to the case in whose session it was typed.
+            sessions = [each["session"] for each in memory["evidence"] if each["session"]]
+            project = memory["project"] or (sessions and self._project_of(sessions[0]))
+            if project:
+                found[int(Path(project).name)].append(memory)
+        return found
+
+    def _project_of(self, session: str) -> Any:
+        return request(self.paths, "GET", f"/v1/sessions/{session}", {})["project"]
+
+
+@contextmanager
+def scratch_home() -> Iterator[Home]:
+    kept = {name: value for name, value in os.environ.items() if name.startswith(_KEPT)}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        os.environ.clear()
+        os.environ["SAYONCE_MODEL_DIR"] = str(Path(sys.prefix) / "models")
+        os.environ.update(kept, HOME=str(folder), USERPROFILE=str(folder), SAYONCE_PORT="0")
+        home = Home(folder)
+        with serving(home.paths):
+            yield home
+
+
+def turns(rows: list[Row]) -> None:
+    with scratch_home() as home:
+        for case, row in enumerate(rows):
+            home.type(case, row["text"])
+        found = home.memories()
+    weight: Counter[tuple[str, str]] = Counter()
+    for case, row in enumerate(rows):
+        states = {each["state"] for each in found[case]}
+        for name, hit in (("all", True), ("published", "active" in states), ("kept", states)):
+            weight[name, row["label"]] += row["weight"] * bool(hit)
+    for name, title in (("published", "Published unasked"), ("kept", "Published or in the inbox")):
+        right, wrong = weight[name, "durable"], weight[name, "transient"]
+        share = (right + wrong) / (weight["all", "durable"] + weight["all", "transient"])
+        print(
+            f"{title}: precision {right / (right + wrong or 1):.2f},"
+            f" recall {right / weight['all', 'durable']:.3f}, {share:.1%} of turns"
+        )
+
+
+def _outcome(memories: list[Row], old: str) -> str:
+    def said_first(memory: Row) -> bool:
+        return any(
+            each["quote"].rstrip(".") in f"From now on: {old}" for each in memory["evidence"]
+        )
+
+    first = next(filter(said_first, reversed(memories)), None)
+    if first is None:
+        return "missed"
+    if first["state"] == "superseded":
+        return "retired"
+    if len(first["evidence"]) > 1:
+        return "merged"
+    return "asked" if any(each["conflicts"] for each in memories) else "left"
+
+
+def pairs(rows: list[Row]) -> None:
+    ways = ("Both by `remember`", "Both typed with a marker", "The newer typed as it stands")
+    with scratch_home() as home:
+        for case, row in enumerate(rows):
+            home.remember(case, row["old"])
+            home.remember(case, row["new"])
+        for case, row in enumerate(rows, len(rows)):
+            home.type(case, f"From now on: {row['old']}", hours_ago=2)
+            home.type(case, f"From now on: {row['new']}", hours_ago=1)
+            home.type(case + len(rows), f"From now on: {row['old']}", hours_ago=2)
+            home.type(case + len(rows), row["new"], hours_ago=1)
+        found = home.memories()
+    for number, way in enumerate(ways):
+        count = Counter(
+            (row["label"], _outcome(found[case], row["old"]))
+            for case, row in enumerate(rows, number * len(rows))
+        )
+        wrong = count["same", "retired"] + count["conflict", "merged"]
+        wrong += count["distinct", "retired"] + count["distinct", "merged"]
+        print(
+            f"{way}: {count['conflict', 'retired']} reversals retired"
+            f" and {count['conflict', 'asked']} put to the user,"
+            f" {count['same', 'merged']} repeats merged, {wrong} wrongly retired or merged"
+        )
+
+
+def histories() -> None:
+    lines = HISTORIES.read_text(encoding="utf-8").splitlines()
+    cases = [line.split(" | ") for line in lines if line and not line.startswith("#")]
+    with scratch_home() as home:
+        for case, (_, *sessions) in enumerate(cases):
+            for index, text in enumerate(sessions):
+                home.type(case, text, hours_ago=24 * (len(sessions) - index))
+        found = home.memories()
+    for label in ("rule", "task"):
+        own = [case for case, each in enumerate(cases) if each[0] == label]
+        active = sum(any(each["state"] == "active" for each in found[case]) for case in own)
+        print(f"Histories that repeat a {label}: {active} of {len(own)} published")
+
+
+def _rows(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure curation through the whole product.")
+    parser.add_argument("--data", type=Path, help="the folder of dev.jsonl and pairs.jsonl")
+    parser.add_argument("--only", choices=("histories", "pairs", "turns"))
+    arguments = parser.parse_args()
+    if arguments.only in ("pairs", "turns") and not arguments.data:
+        parser.error(f"--only {arguments.only} needs --data")
+    if arguments.only in (None, "histories"):
+        histories()
+    if arguments.data and arguments.only in (None, "pairs"):
+        pairs(_rows(arguments.data / "pairs.jsonl"))
+    if arguments.data and arguments.only in (None, "turns"):
+        turns([row for row in _rows(arguments.data / "dev.jsonl") if row["label"] != "unclear"])
+
+
+if __name__ == "__main__":
+    main()
