@@ -26,7 +26,8 @@ def active_plan(context: Context, checkout: Checkout) -> Plan | None:
     """The unfinished plan that changed last, if that was lately and on this branch."""
     plans = store.where(
         context.ledger,
-        "project = ?1 AND updated >= ?2 AND (?3 = '' OR branch IN ('', ?3)) AND (present OR managed)",
+        "project = ?1 AND updated >= ?2 AND (?3 = '' OR branch IN ('', ?3))"
+        " AND (present OR managed) AND text != ''",
         checkout.project.id,
         context.clock() - RECENT_DAYS * DAY,
         branch_of(checkout.path),
@@ -69,6 +70,6 @@ def _handoff_lines(handoff: Handoff) -> list[str]:
         "person": "written by the user",
     }[handoff.author]
     return [
-        f"Latest handoff ({moment(handoff.time):%Y-%m-%d}, {origin}; `sayonce handoff` has it all):",
+        f"Latest handoff ({moment(handoff.time):%Y-%m-%d}, {origin}; `sayonce handoff` shows it):",
         *(f"- {clip(text, widths[text])}" for text in said),
     ]

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from sayonce.context import Context
 from sayonce.curate.keys import digest_of
-from sayonce.ingest.redact import redact
 from sayonce.plans import store
 from sayonce.plans.branches import branch_of
 from sayonce.plans.markdown import clip, plain, prose
@@ -39,7 +38,8 @@ def where(
 ) -> list[Handoff]:
     """The latest first."""
     rows = ledger.rows(
-        f"SELECT * FROM handoffs WHERE {condition} ORDER BY time DESC, id LIMIT {limit:d} OFFSET {offset:d}",
+        f"SELECT * FROM handoffs WHERE {condition} ORDER BY time DESC, id"
+        f" LIMIT {limit:d} OFFSET {offset:d}",
         *values,
     )
     return [Handoff(**row) for row in rows]
@@ -87,13 +87,10 @@ def save(ledger: Ledger, handoff: Handoff) -> None:
             handoff.text,
             handoff.time,
         )
-        store.request(ledger, handoff.project)
 
 
-def write(
-    context: Context, checkout: Checkout, text: str, author: Author, tool: str = ""
-) -> Handoff:
-    text, now = redact(text).strip(), context.clock()
+def write(context: Context, checkout: Checkout, text: str, author: Author) -> Handoff:
+    text, now = store.storable(context.ledger, text).strip(), context.clock()
     if not text:
         raise SayonceError("The handoff is empty.", "Say what was done and what remains.")
     latest = current(context.ledger, checkout)
@@ -103,7 +100,6 @@ def write(
         id=digest_of(checkout.path, text, now)[:12],
         project=checkout.project.id,
         branch=branch_of(checkout.path),
-        tool=tool,
         author=author,
         title=next(
             (clip(plain(line.text), 80) for line in prose(text) if line.level < 2), "Handoff"

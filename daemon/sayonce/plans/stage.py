@@ -1,7 +1,129 @@
-from sayonce.publish.writer import Writer
+"""Plans, handoffs and decision records. Triggers in the ledger queue the work."""
+
+import contextlib
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sayonce.context import Context
+from sayonce.ingest.watcher import Watch
+from sayonce.plans import copies, decisions, drawing, folder, rescue
+from sayonce.publish.writer import RacedError, Writer
 from sayonce.stage import Stage
+from sayonce.store import projects, sessions
+from sayonce_config.errors import SayonceError, describe
+
+_BATCH_SECONDS = 0.1
+_RETRY_SECONDS = 0.3
+
+log = logging.getLogger(__name__)
 
 
 class Plans(Stage):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._due: dict[int, float] = {}  # project, to the monotonic time from which it is due
+        self._folders: dict[Path, tuple[int, list[Path]]] = {}  # by checkout, with its project
+
+    def scan(self) -> None:
+        self._due = dict.fromkeys((each.id for each in projects.projects(self.context.ledger)), 0)
+
+    def notice(self, path: Path) -> bool:
+        touched = {
+            project: 0.0
+            for project, folders in self._folders.values()
+            if any(path.is_relative_to(each) or each.is_relative_to(path) for each in folders)
+        }
+        self._due |= touched
+        return bool(touched)
+
+    def watches(self, checkouts: Sequence[Path]) -> set[Watch]:
+        return {
+            (each, each != checkout)
+            for checkout in self._folders.keys() & checkouts
+            for each in self._folders[checkout][1]
+        }
+
+    def wait(self) -> float | None:
+        return max(min(self._due.values()) - time.monotonic(), 0) if self._due else None
+
+    def step(self, writer: Writer) -> bool:
+        if self.context.ledger.value("SELECT 1 FROM plan_work"):
+            self.take_in(_BATCH_SECONDS)
+            return True
+        now = time.monotonic()
+        project = next((project for project, due in self._due.items() if due <= now), None)
+        if project is None:
+            return False
+        del self._due[project]
+        try:
+            self._tend(writer, project)
+        except RacedError:
+            self._due[project] = time.monotonic() + _RETRY_SECONDS
+        self._follow(project)
+        return True
+
     def preview(self, writer: Writer) -> None:
         """Give the writer what a pass would write. The ledger is rolled back afterwards."""
+        self.take_in(float("inf"))
+        for project in projects.projects(self.context.ledger):
+            with contextlib.suppress(RacedError):
+                self._tend(writer, project.id)
+
+    def take_in(self, seconds: float) -> None:
+        """Work off the queue for so long, the latest session first. No file is written."""
+        ledger, deadline = self.context.ledger, time.monotonic() + seconds
+        query = "SELECT kind, id FROM plan_work ORDER BY kind DESC, id DESC LIMIT 1"
+        with ledger.transaction():
+            while row := ledger.row(query):
+                kind, number = row
+                ledger.execute("DELETE FROM plan_work WHERE kind = ? AND id = ?", kind, number)
+                with _contained(f"{kind} {number}"):
+                    self._take(kind, number)
+                if time.monotonic() > deadline:
+                    break
+
+    def _take(self, kind: str, number: int) -> None:
+        ledger = self.context.ledger
+        if kind == "project":
+            self._due[number] = 0
+        elif kind == "document":
+            rescue.from_document(self.context, number)
+        elif ledger.value("SELECT 1 FROM sessions WHERE id = ?", number):
+            session = sessions.by_id(ledger, number)
+            rescue.from_session(self.context, session)
+            drawing.draw(self.context, session)
+
+    def _tend(self, writer: Writer, project: int) -> None:
+        with _contained(f"project {project}"):
+            folder.read(self.context, project)
+            decisions.read(self.context, project)
+            copies.tend(self.context, writer, project)
+
+    def _follow(self, project: int) -> None:
+        """Note what to watch."""
+        context = self.context
+        for checkout in folder.checkouts_of(context, project):
+            path = checkout.path
+            if not folder.is_followed(context, checkout):
+                self._folders.pop(path, None)
+                continue
+            folders = decisions.adr_folders(path) if path == checkout.project.root else []
+            with contextlib.suppress(SayonceError):
+                folders.append(folder.inside(path, context.settings.plans.folder))
+            self._folders[path] = (project, folders)
+
+
+@contextlib.contextmanager
+def _contained(what: str) -> Iterator[None]:
+    """One plan's or project's trouble must not hold up the others."""
+    try:
+        yield
+    except (sqlite3.Error, RacedError):
+        raise
+    except (OSError, SayonceError) as error:
+        log.warning("The plans of %s were passed over: %s", what, describe(error))
+    except Exception:
+        log.exception("The plans of %s were passed over", what)

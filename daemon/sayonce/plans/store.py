@@ -6,8 +6,9 @@ from typing import Literal, cast
 from msgspec import Struct, structs
 
 from sayonce.curate.keys import digest_of
+from sayonce.ingest.redact import redact
 from sayonce.plans.progress import gist_of, progress_of, title_of
-from sayonce.store import documents
+from sayonce.store import documents, purged
 from sayonce.store.documents import Document
 from sayonce.store.ledger import Ledger, marks
 from sayonce_config.errors import NotFoundError, SayonceError
@@ -33,6 +34,7 @@ class Plan(Struct, kw_only=True):
     updated: float
     managed: bool = True
     present: bool = False
+    signature: str = ""
     kept: bool = False
     dropped: bool = False
     base: int | None = None
@@ -101,6 +103,12 @@ def named(ledger: Ledger, name: str, project: int | None) -> Plan:
     return found[0]
 
 
+def storable(ledger: Ledger, text: str) -> str:
+    """Without secrets, and without what the user has purged."""
+    eraser = purged.eraser(ledger)
+    return eraser.erase(redact(text)) if eraser else redact(text)
+
+
 def free_id(ledger: Ledger, *seed: object) -> str:
     name = digest_of(*seed)[:12]
     while get(ledger, name):
@@ -163,7 +171,7 @@ def create(ledger: Ledger, plan: Plan, origin: Origin) -> Plan:
 
 
 def request(ledger: Ledger, project: int | None) -> None:
-    """Have the stage look at the project's plan files and briefing."""
+    """Have the stage look at the project's plan files."""
     if project is not None:
         ledger.execute("INSERT OR IGNORE INTO plan_work VALUES ('project', ?)", project)
 

@@ -5,7 +5,7 @@ CREATE TABLE plans (
     name TEXT NOT NULL,    -- its file, relative to the checkout; empty until it has had one
     branch TEXT NOT NULL,
     tool TEXT NOT NULL,
-    session INTEGER REFERENCES sessions ON DELETE SET NULL,
+    session INTEGER REFERENCES sessions ON DELETE CASCADE,
     source TEXT NOT NULL,  -- the tool's own file, if it has one
     title TEXT NOT NULL,
     text TEXT NOT NULL,
@@ -13,6 +13,7 @@ CREATE TABLE plans (
     updated REAL NOT NULL,
     managed INTEGER NOT NULL,  -- we keep a copy in place; otherwise the file is a person's
     present INTEGER NOT NULL,
+    signature TEXT NOT NULL,   -- of its file, as last read
     kept INTEGER NOT NULL,
     dropped INTEGER NOT NULL,
     base INTEGER,      -- the last version from its source that was merged
@@ -87,8 +88,19 @@ BEGIN INSERT INTO plan_work VALUES ('session', new.id) ON CONFLICT DO NOTHING; E
 CREATE TRIGGER plan_file_read AFTER INSERT ON documents
 WHEN new.kind = 'plan' AND new.path NOT GLOB 'plan:*'
 BEGIN INSERT INTO plan_work VALUES ('document', new.id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER plan_rewritten AFTER UPDATE OF text ON plans
+WHEN new.project IS NOT NULL AND new.text != old.text
+BEGIN INSERT INTO plan_work VALUES ('project', new.project) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER plan_erased AFTER DELETE ON plans WHEN old.project IS NOT NULL
+BEGIN INSERT INTO plan_work VALUES ('project', old.project) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER project_changed AFTER UPDATE ON projects
 BEGIN INSERT INTO plan_work VALUES ('project', new.id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER project_moved AFTER UPDATE OF root ON projects WHEN new.root != old.root
+BEGIN
+    UPDATE plans SET checkout = new.root WHERE checkout = old.root;
+    UPDATE OR REPLACE plan_copies SET checkout = new.root,
+        path = new.root || substr(path, length(old.root) + 1) WHERE checkout = old.root;
+END;
 CREATE TRIGGER checkout_found AFTER INSERT ON checkouts
 BEGIN INSERT INTO plan_work VALUES ('project', new.project) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER checkout_used AFTER UPDATE ON checkouts

@@ -1,0 +1,52 @@
+"""Decisions."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.api.routes.plans import refresh
+from sayonce.api.routes.projects import project_filter
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.plans import decisions
+from sayonce.plans.adr import Decision
+from sayonce.publish.writer import Writer
+
+
+class DecisionsRequest(Request):
+    project: Folder | None = None
+
+
+@operation("GET", "/v1/decisions")
+async def list_decisions(engine: Engine, request: DecisionsRequest) -> list[Decision]:
+    """The decisions in a project's ADRs, memory bank and memories, or in all projects'."""
+    context = engine.context
+    await refresh(engine, request.project)
+    project = await engine.read(project_filter, context, request.project)
+    return await engine.read(decisions.listed, context, project)
+
+
+class DecisionsExport(Request):
+    project: Folder
+    folder: Annotated[
+        str, Meta(pattern=r"^[^\x00]*$", description="In the project. Default: its ADR folder")
+    ] = ""
+
+
+class DecisionsExported(Struct):
+    files: list[str]
+
+
+@operation("POST", "/v1/decisions/export")
+async def export_decisions(engine: Engine, request: DecisionsExport) -> DecisionsExported:
+    """Write each decision that is no ADR yet as a numbered one."""
+    context = engine.context
+
+    def export() -> DecisionsExported:
+        checkout = identity.register(context, request.project)
+        files = decisions.export(context, Writer(context.paths.originals), checkout, request.folder)
+        return DecisionsExported(list(map(str, files)))
+
+    await refresh(engine, request.project)
+    return await engine.change(export)

@@ -1,0 +1,92 @@
+"""Our copies' lines in git's exclude file, and taking copies out again."""
+
+import contextlib
+from pathlib import Path
+
+from msgspec import Struct
+
+from sayonce.context import Context
+from sayonce.curate.keys import digest_of
+from sayonce.git import Repository
+from sayonce.plans import folder, store
+from sayonce.plans.store import Plan
+from sayonce.publish import exclusions
+from sayonce.publish.writer import RacedError, Writer
+from sayonce.store import projects
+from sayonce_config.text import decode, read_bytes
+
+
+class Copy(Struct):
+    """A file that we made. The schema explains the fields."""
+
+    path: str
+    checkout: str
+    plan: str
+    digest: str
+    folders: int
+
+    def is_unedited(self, content: bytes) -> bool:
+        return digest_of(decode(content)) == self.digest
+
+
+def copies(context: Context, condition: str = "1", *values: object) -> list[Copy]:
+    rows = context.ledger.rows(f"SELECT * FROM plan_copies WHERE {condition}", *values)
+    return [Copy(*row) for row in rows]
+
+
+def is_private(context: Context, plan: Plan) -> bool:
+    project = projects.project_by_id(context.ledger, plan.project)
+    return not (plan.kept or context.settings.plans.track or (project and project.shared))
+
+
+def is_tracked(path: Path) -> bool:
+    repository = Repository.around(path.parent)
+    return bool(repository and repository.tracked([path]))
+
+
+def set_hidden(context: Context, writer: Writer, copy: Copy, *, hidden: bool) -> None:
+    path = Path(copy.path)
+    checkout = projects.checkout_at(context.ledger, Path(copy.checkout))
+    if checkout and not checkout.path.is_dir():  # a deleted worktree's line is in the main one
+        path = checkout.project.root / path.relative_to(checkout.path)
+    if repository := Repository.around(path.parent):
+        line = {exclusions.pattern(repository, path)}
+        exclusions.change(writer, repository, lambda now: now | line if hidden else now - line)
+
+
+def release(context: Context, writer: Writer, copy: Copy) -> None:
+    """Whatever is at its path is ours no longer."""
+    set_hidden(context, writer, copy, hidden=False)
+    sql = "DELETE FROM plan_copies WHERE path = ? RETURNING folders"
+    made = sum(context.ledger.column(sql, copy.path))
+    writer.remove_folders(Path(copy.path), made)
+    # Another copy may be what keeps the folders that we made.
+    for other in copies(context, "checkout = ? AND folders < ?", copy.checkout, made):
+        if Path(other.path).parent == Path(copy.path).parent:
+            other.folders = made
+            store.upsert(context.ledger, "plan_copies", other)
+
+
+def take_out(context: Context, writer: Writer, copy: Copy) -> None:
+    """Remove the copy if it is private and unedited. Any other becomes the user's own file."""
+    path, plan = Path(copy.path), store.get(context.ledger, copy.plan)
+    stays = folder.is_plain_file(path)
+    if stays and (plan is None or is_private(context, plan)):
+        content = read_bytes(path, folder.MAX_PLAN)
+        if copy.is_unedited(content) and not is_tracked(path):
+            writer.write(path, content, None)
+            stays = False
+    release(context, writer, copy)
+    if plan and Path(plan.checkout, plan.name) == path:
+        plan.managed, plan.present, plan.name = not stays, stays, plan.name if stays else ""
+        store.save(context.ledger, plan)
+
+
+def withdraw(context: Context, writer: Writer) -> None:
+    """For uninstalling: remove unedited private copies, and all our exclude lines for plans."""
+    for copy in copies(context):
+        try:
+            take_out(context, writer, copy)
+        except (OSError, RacedError):  # the file stays, but need not stay hidden
+            with contextlib.suppress(OSError):
+                release(context, writer, copy)
