@@ -30,6 +30,7 @@ def test_a_long_text_opens_at_the_hit_and_pages_without_loss(world):
     world.sync()
     hit = world.json("search", "frobnicate_cache", cwd=shop)[0]
     assert "frobnicate_cache" in hit["text"]
+    assert len(hit["text"]) < 400
     assert "frobnicate_cache" in world.json("read", hit["id"])["text"]
     whole, offset = "", 0
     while offset is not None:

@@ -1,4 +1,4 @@
-"""Hybrid search: keywords and vectors, each scaled to 0..1 and summed."""
+"""Search: find matches, score them, order them, and say where each came from."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -6,81 +6,97 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from sayonce.context import Context
-from sayonce.store import documents, memories, passages, projects, sessions
+from sayonce.recall import records
+from sayonce.store import documents, memories, projects, sessions
 from sayonce.store.embedder import Embedder
-from sayonce.store.ledger import Ledger
+from sayonce.store.memories import Memory
 from sayonce.store.passages import Filter, Passage
 from sayonce.times import moment
 
 if TYPE_CHECKING:
     from sayonce.store.index import Index
 
-_DEPTH = 100
-# Every text has nearest neighbours; below this cosine they are not about the query.
-_RELATED = 0.25
-_CURRENT_RULE_BONUS = 0.3
-
 
 class Hit(Struct):
-    id: str
-    text: str
-    kind: str  # memory, turn, rules, notes or plan
+    id: str  # `read` opens it
+    text: str  # an excerpt around the match
+    kind: str  # memory, turn, or the kind of a document
     project: str | None
     tool: str | None
     session: str | None
     time: datetime
-    score: float
+    score: float  # for order only; it cannot be compared between queries
     role: str | None = None  # of a turn
+    resume: str | None = None  # the command that reopens a turn's session
     state: str | None = None  # of a memory
+    replaced_by: str | None = None  # the id of the memory that superseded it
+    replacement: str | None = None  # and its text
     path: str | None = None  # of a document
 
 
 def search(
-    context: Context, index: "Index", embedder: Embedder, query: str, where: Filter, limit: int
+    context: Context, index: "Index", embedder: Embedder, text: str, where: Filter, limit: int
 ) -> list[Hit]:
-    ledger, depth = context.ledger, max(_DEPTH, limit * 2)
-    legs = [index.by_keywords(query, where, depth)]
-    if embedder.ready:
-        nearest = index.by_vector(embedder.embed([query])[0], where, depth)
-        legs.append(
-            {key: cosine - _RELATED for key, cosine in nearest.items() if cosine > _RELATED}
-        )
-    scores: dict[int, float] = {}
-    for leg in filter(None, legs):
-        best = max(leg.values())
-        for key, score in leg.items():
-            scores[key] = scores.get(key, 0) + score / best
-    roots = projects.roots(ledger)
-    hits: dict[str, Hit] = {}
-    for passage in sorted(passages.by_ids(ledger, list(scores)), key=lambda each: -scores[each.id]):
-        hit = _hit(ledger, passage, roots.get(passage.project), scores[passage.id])
-        if hit.state != "rejected":
-            hits.setdefault(hit.id, hit)
-    return sorted(hits.values(), key=lambda hit: -hit.score)[:limit]
+    # One view of the ledger throughout, or a match could be deleted before it is described.
+    context.ledger.execute("BEGIN")
+    try:
+        return _hits(context, index, embedder, text, where, limit)
+    finally:
+        context.ledger.connection.rollback()
 
 
-def _hit(ledger: Ledger, passage: Passage, root: str | None, score: float) -> Hit:
-    hit = Hit(
-        "",
-        passage.text.strip(),
-        passage.kind,
-        root,
-        passage.tool,
-        None,
-        moment(passage.time),
-        score,
-    )
-    if passage.memory and (memory := memories.get(ledger, passage.memory)):
+def _hits(
+    context: Context, index: "Index", embedder: Embedder, text: str, where: Filter, limit: int
+) -> list[Hit]:
+    # These import LanceDB, which takes a second that other commands must not pay.
+    from sayonce.recall import matches, ordering, scoring
+    from sayonce.recall.query import Query
+
+    ledger, query = context.ledger, Query(text)
+    found = matches.find(ledger, index, embedder, query, where, limit)
+    scoring.score(ledger, query, found, context.clock())
+    stored = (memories.get(ledger, m.passage.memory) for m in found if m.passage.memory)
+    rules = {memory.id: memory for memory in stored if memory and memory.state != "rejected"}
+    roots, hits, seen = projects.roots(ledger), [], set[object]()
+    for match in ordering.order(ledger, query, found, rules):
+        passage = match.passage
+        excerpt = query.excerpt(passage.text)
+        owner = (passage.turn, passage.document, passage.memory)
+        # Such as a command that was run again, or a file's copy in another worktree.
+        content = (passage.project, passage.session, passage.memory, excerpt)
+        if seen.isdisjoint((owner, content)):
+            hit = Hit(
+                id="",
+                text=excerpt,
+                kind=passage.kind,
+                project=roots.get(passage.project),
+                tool=passage.tool or None,
+                session=None,
+                time=moment(passage.time),
+                score=round(match.score, 4),
+            )
+            _add_origin(context, hit, passage, rules.get(passage.memory or ""))
+            hits.append(hit)
+            if len(hits) == limit:
+                break
+        seen.update((owner, content))
+    return hits
+
+
+def _add_origin(context: Context, hit: Hit, passage: Passage, memory: Memory | None) -> None:
+    ledger = context.ledger
+    if memory:
         hit.id, hit.state = memory.id, memory.state
-        hit.session = (
-            next((each.session for each in memories.evidence_of(ledger, memory.id)), "") or None
-        )
-        hit.score += _CURRENT_RULE_BONUS * (memory.state == "active")
-    elif passage.session:
-        hit.id, hit.role = f"turn-{passage.turn}", passage.role
+        evidence = memories.evidence_of(ledger, memory.id)
+        hit.session = next((each.session for each in evidence if each.session), None)
+        hit.path = next((each.path for each in evidence if each.path), None)
+        if successor := records.replacement(ledger, memory):
+            hit.replaced_by, hit.replacement = successor.id, successor.text
+    elif passage.session and passage.turn:
+        hit.id, hit.role = records.id_of("turn", passage.turn, passage.start), passage.role
         hit.session = sessions.by_id(ledger, passage.session).name
+        adapter = context.adapter(passage.tool)
+        hit.resume = adapter.resume_command(hit.session) if adapter else None
     elif passage.document:
-        hit.id = f"document-{passage.document}"
+        hit.id = records.id_of("document", passage.document, passage.start)
         hit.path = documents.by_id(ledger, passage.document).path
-    hit.score = round(hit.score, 4)
-    return hit

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sayonce.store.terms import UNSPACED
 from sayonce_config.errors import describe
 from sayonce_config.settings import Model
 
@@ -60,6 +61,16 @@ class Embedder:
 
         # One at a time: a batch is no faster on one thread, and int8 vectors depend on their batch.
         return np.array(list(self._session.embed(texts, batch_size=1)), dtype=np.float32)
+
+    def knows(self, word: str) -> bool:
+        """Whether the model has this word, or two or three long pieces of it.
+
+        It spells out anything else, and what is spelt out lies near all else that is.
+        """
+        pieces = self._session.model.tokenizer.encode(word, add_special_tokens=False)
+        tokens = [t for t, used in zip(pieces.tokens, pieces.attention_mask, strict=True) if used]
+        most = len(word) - 1 if UNSPACED.search(word) else 1 + len(word) // 6
+        return len(tokens) <= most and not {"[UNK]", "<unk>"}.intersection(tokens)
 
     def _folder(self, *, download: bool) -> Path:
         local = Path(self.model.name).expanduser()

@@ -8,6 +8,7 @@ import ctypes
 import operator
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -38,9 +39,14 @@ _FILTERS = [
 _DURABLE = {"local_fsync": "true"}  # has effect only when given for each table
 # Below this many vectors an exact scan is quick, and too few to train an index on.
 _EXACT_VECTORS = 10_000
-_KEYWORDS = FTS(
-    analyzer="code", split_identifiers=True, stem=True, remove_stop_words=True, max_token_length=80
-)
+_ANALYZER = {
+    "analyzer": "code",
+    "split_identifiers": True,
+    "stem": True,
+    "remove_stop_words": True,
+    "max_token_length": 80,
+}
+_KEYWORDS = FTS(**_ANALYZER)
 # A rebuild cures none of these, and would throw away every vector.
 _NOT_DAMAGE = (
     "No space left",
@@ -142,7 +148,8 @@ class Index:
         """The cosine of the nearest passages, by id."""
         if self._vectors is None:
             return {}
-        search = self._vectors.search(vector).distance_type("dot").refine_factor(2)
+        # Refining makes the index's rough distances exact.
+        search = self._vectors.search(vector).distance_type("dot").refine_factor(1)
         distances = _scores(search, "_distance", where, limit)
         return {passage: 1 - distance for passage, distance in distances.items()}
 
@@ -165,11 +172,18 @@ class Index:
         if self._vectors is not None:
             for index in self._vectors.list_indices():
                 self._vectors.drop_index(index.name)
-        # Not zero, at which the library warns about readers: ours look again if they fail.
-        self.compact(timedelta(microseconds=1))
+        # The library warns that a reader may fail. Ours then looks again.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            self.compact(timedelta(0))
 
     def _tables(self) -> list[Any]:
         return [table for table in (self._texts, self._vectors) if table is not None]
+
+
+def stems(text: str) -> list[str]:
+    """The words of a text as the keyword index knows them, with identifiers in their parts."""
+    tokens = lancedb.tokenize(text, **_ANALYZER, preserve_original=False)
+    return list(dict.fromkeys(token.text for token in tokens))
 
 
 def _table(passages: Sequence[Passage], **content: Any) -> Any:

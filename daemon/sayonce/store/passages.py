@@ -29,6 +29,7 @@ class Passage(Struct):
     document: int | None
     memory: str | None
     start: int  # in the text of its turn or document
+    vector: int  # WANTED, EMBEDDED or KEYWORDS_ONLY
 
 
 class Filter(Struct, frozen=True, kw_only=True):
@@ -86,7 +87,7 @@ SELECT p.id,
     coalesce(s.project, d.project, m.project,
         CASE WHEN p.memory IS NOT NULL OR d.kind = 'rules' THEN {GLOBAL} ELSE {NO_PROJECT} END),
     coalesce(s.tool, d.tool, (SELECT tool FROM evidence WHERE memory = p.memory LIMIT 1), ''),
-    p.time, coalesce(t.role, ''), t.session, p.turn, p.document, p.memory, p.start
+    p.time, coalesce(t.role, ''), t.session, p.turn, p.document, p.memory, p.start, p.vector
 FROM passages p
 LEFT JOIN turns t ON t.id = p.turn
 LEFT JOIN sessions s ON s.id = t.session

@@ -1,4 +1,4 @@
-"""The words that the keyword index holds for a text, beyond what its analyzer finds."""
+"""Rewrite what the keyword index's analyzer would miss: unspaced scripts, hashes, C++ and C#."""
 
 import re
 import unicodedata
@@ -8,8 +8,10 @@ UNSPACED = re.compile(
     r"[\u0e01-\u0e4e\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+"
 )
 HASH = re.compile(r"(?<![0-9a-z])[0-9a-f]{7,128}(?![0-9a-z])", re.IGNORECASE)
-_HASH_PREFIX = 7  # the shortest form that git prints
-_SIGNED = re.compile(r"(?<!\w)([a-z])(\+\+|#)", re.IGNORECASE)
+HASH_PREFIX = 7  # the shortest form that git prints
+_DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+_SIGNS = {"++": "plusplus", "#": "sharp"}
+SIGNED = re.compile(r"(?<!\w)([a-z])(\+\+|#(?!\w))", re.IGNORECASE)
 
 
 def pairs(run: str) -> list[str]:
@@ -31,16 +33,11 @@ def _expanded(text: str, *, singles: bool) -> str:
             unicodedata.normalize("NFKC", text),
         )
     if "++" in text or "#" in text:
-        text = _SIGNED.sub(lambda name: name[1] + ("sharp" if name[2] == "#" else "plusplus"), text)
+        text = SIGNED.sub(lambda name: name[1].lower() + _SIGNS[name[2]], text)
     return HASH.sub(_hash, text)
 
 
 def _hash(found: re.Match[str]) -> str:
     """A hash as one word of letters, which every form of it shares and no analyzer splits."""
-    if found[0].isalpha():
-        return found[0]
-    prefix = found[0][:_HASH_PREFIX].lower().translate(_DIGITS_AS_LETTERS)
+    prefix = found[0][:HASH_PREFIX].lower().translate(_DIGITS_AS_LETTERS)
     return f"q{prefix}q"
-
-
-_DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")

@@ -1,0 +1,129 @@
+"""The passages that may answer a query, and whether any of them is about it at all."""
+
+import math
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from sayonce.recall.query import Query, fold, has, holds
+from sayonce.store import passages
+from sayonce.store.embedder import Embedder
+from sayonce.store.index import Index
+from sayonce.store.ledger import Ledger
+from sayonce.store.passages import EMBEDDED, WANTED, Filter, Passage
+
+_KEYWORD_DEPTH, _VECTOR_DEPTH, _MEMORY_DEPTH = 150, 100, 20
+# Cosines of the default model. Any text has nearest neighbours, but not this near.
+_RELATED = 0.3
+_RELATED_RULE = 0.25  # rules are few, and so terse that a question seldom comes nearer
+_FAINT = 0.2
+_WORD = re.compile(r"[^\W\d_]{3,}")
+# Lance releases the GIL, so keywords are looked up while the query is embedded.
+_BESIDE = ThreadPoolExecutor(4, "keywords")
+
+
+@dataclass(slots=True, eq=False)
+class Match:
+    passage: Passage
+    keywords: float  # BM25, as a share of the best
+    cosine: float  # 0 unless it is among the nearest
+    nearness: float  # the cosine, from 0 for the last of the nearest to 1 for the first
+    held: frozenset[str]  # the query's terms that it has
+    names: float  # the share of the query's names that it has exactly
+    quotes: bool  # it has the whole query, letter for letter
+    related: bool = False  # it is about the query, by its words or its meaning
+    score: float = 0
+
+
+def find(
+    ledger: Ledger, index: Index, embedder: Embedder, query: Query, where: Filter, limit: int
+) -> list[Match]:
+    by_keywords = _BESIDE.submit(_by_keywords, index, query, where, max(_KEYWORD_DEPTH, limit * 2))
+    cosines, floor = _by_meaning(index, embedder, query, where, max(_VECTOR_DEPTH, limit * 2))
+    keywords = by_keywords.result()
+    best = max(keywords.values(), default=0) or 1
+    # Never less than this, or the least bad of poor neighbours would count as a perfect one.
+    spread = max(max(cosines.values(), default=0) - floor, 0.1)
+    matches = []
+    wanted = keywords.keys() | {key for key, cosine in cosines.items() if cosine > _FAINT}
+    for passage in passages.by_ids(ledger, list(wanted)):
+        folded, cosine = fold(passage.text), cosines.get(passage.id, 0)
+        held = [term for term in query.terms if holds(term, passage.text, folded)]
+        matches.append(
+            Match(
+                passage,
+                keywords.get(passage.id, 0) / best,
+                cosine,
+                max(0, cosine - floor) / spread,
+                frozenset(held),
+                sum(has(folded, name) for name in query.names) / max(len(query.names), 1),
+                passage.id in keywords and query.is_quoted_in(folded),
+            )
+        )
+    _judge(ledger, embedder, query, matches)
+    return matches if any(match.related for match in matches) else []
+
+
+def _by_keywords(index: Index, query: Query, where: Filter, depth: int) -> dict[int, float]:
+    scores = index.by_keywords(query.text, where, depth)
+    if len(scores) == depth and (rules := _only_rules(where)):
+        scores |= index.by_keywords(query.text, rules, _MEMORY_DEPTH)
+    return scores
+
+
+def _by_meaning(
+    index: Index, embedder: Embedder, query: Query, where: Filter, depth: int
+) -> tuple[dict[int, float], float]:
+    """The cosine of the nearest passages, and the cosine that counts for nothing."""
+    if not embedder.ready or not query.terms or query.only_names:
+        return {}, _FAINT
+    vector = embedder.embed([query.text])[0]
+    cosines = index.by_vector(vector, where, depth)
+    floor = max(_FAINT, min(cosines.values())) if len(cosines) == depth else _FAINT
+    if floor > _RELATED_RULE and (rules := _only_rules(where)):
+        cosines |= index.by_vector(vector, rules, _MEMORY_DEPTH)
+    return cosines, floor
+
+
+def _only_rules(where: Filter) -> Filter | None:
+    """Much talk about a subject crowds its rule out of the best, so rules get a second look."""
+    mixed = not where.kinds or ("memory" in where.kinds and len(where.kinds) > 1)
+    return structs.replace(where, kinds=("memory",)) if mixed and where.sessions is None else None
+
+
+def _judge(ledger: Ledger, embedder: Embedder, query: Query, matches: list[Match]) -> None:
+    understood = embedder.ready and _is_language(embedder, query, matches)
+    # The more passages there are, the nearer the nearest comes by chance.
+    count = ledger.value("SELECT max(id) FROM passages") or 1
+    near = max(_RELATED, 0.24 + 0.03 * math.log10(count))
+    for match in matches:
+        passage, share = match.passage, len(match.held) / max(len(query.terms), 1)
+        if match.quotes or match.names or share == 1:
+            match.related = True
+        elif query.only_names:
+            match.related = any(_is_tail(passage.text, name) for name in query.names)
+        elif understood and match.cosine >= (_RELATED_RULE if passage.memory else near):
+            match.related = True
+        elif query.unspaced or not embedder.ready or passage.vector == WANTED:
+            match.related = share >= 1 / 3  # words are all there is to go by
+        else:
+            plausible = match.cosine > _FAINT or passage.vector != EMBEDDED
+            match.related = share > 1 / 2 or (share == 1 / 2 and plausible and understood)
+
+
+def _is_tail(text: str, name: str) -> bool:
+    """A file or a method is often mentioned without its folder, class or line number."""
+    path = name.partition(":")[0] if "." in name.partition(":")[0] else name
+    tail = re.split(r"[/\\]|::" if "/" in path or "\\" in path else r"\.|::", path)[-1]
+    return len(tail) > 5 and has(fold(text), tail)
+
+
+def _is_language(embedder: Embedder, query: Query, matches: list[Match]) -> bool:
+    """Whether at least half of the words are known, to the model or from the passages."""
+    held = tuple({term for match in matches for term in match.held})
+    words = _WORD.findall(fold(query.text))[:64]
+    telling = [word for word in words if any(term in word for term in query.terms)]
+    known = sum(word.startswith(held) or embedder.knows(word) for word in telling)
+    return known * 2 >= len(telling) > 0

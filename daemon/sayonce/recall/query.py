@@ -1,0 +1,126 @@
+"""What a query asks for, and where a text has it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from sayonce.curate.language import prose
+from sayonce.store import terms
+from sayonce.store.index import stems
+
+_MOST_TERMS = 64
+_EXCERPT = 320  # characters
+_QUOTES = "\"'`“”‘’「」"
+# Marks of a name in code: a joint, a hump, a digit beside a letter, a flag, or several hyphens.
+_CODE = re.compile(
+    r"\w[_/\\.:=@]{1,3}\w|[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]{3}|^--?\w|^\.\w|-\w+-|\w\+\+"
+)
+# A short stem starts too many other words, so only these may follow it.
+_ENDING = re.compile(r"(?:[bdgmnpt]?(?:ed|ing|er)|e?s|[de])?(?![a-z])")
+_PLAIN = {
+    code: plain[0]
+    for code in (*range(0xC0, 0x250), *range(0xFF01, 0xFF5F))
+    if (plain := unicodedata.normalize("NFKD", chr(code)))[0].isascii()
+}
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, at the same length."""
+    return text.lower() if text.isascii() else prose.fold(text).translate(_PLAIN)
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(unicodedata.normalize("NFKC", text).split())
+        self.terms = terms_of(self.text)[:_MOST_TERMS]
+        self.phrase = fold(self.text.strip(_QUOTES + "?？ "))
+        words = [word.strip(_QUOTES + ",;:!?()[]{}<>").rstrip(".") for word in self.text.split()]
+        self.names = [fold(word) for word in words if _is_name(word)][:_MOST_TERMS]
+        self.only_names = len(self.names) == len(words)
+        self.quoted = self.text.startswith(tuple(_QUOTES)) and self.text.endswith(tuple(_QUOTES))
+        self.unspaced = bool(terms.UNSPACED.search(self.text))
+
+    def is_quoted_in(self, folded: str) -> bool:
+        """Whether the text has the whole query, letter for letter."""
+        return has(" ".join(folded.split()) if "\n" in folded else folded, self.phrase)
+
+    def excerpt(self, text: str) -> str:
+        """The stretch of the text that has the most of the query."""
+        if len(text := text.strip()) <= _EXCERPT:
+            return text
+        folded, lead = fold(text), _EXCERPT // 4
+        exact = [place for each in (self.phrase, *self.names) if (place := folded.find(each)) >= 0]
+        found = [(place, term) for term in self.terms for place in places(term, text, folded)][:200]
+
+        def richness(start: int) -> int:
+            return len({term for place, term in found if 0 <= place - start < _EXCERPT - lead})
+
+        best = exact[0] if exact else max(sorted(p for p, _ in found), key=richness, default=0)
+        start = max(0, min(best - lead, len(text) - _EXCERPT))
+        end = start + _EXCERPT
+        if start:
+            start = max(start, text.find(" ", start, min(best, start + 30)) + 1)
+        if end < len(text):
+            end = space if (space := text.rfind(" ", end - 30, end)) > 0 else end
+        return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+
+
+def _is_name(word: str) -> bool:
+    return bool(_CODE.search(word) or terms.HASH.fullmatch(word)) and word not in ("e.g", "i.e")
+
+
+def terms_of(text: str) -> list[str]:
+    """The telling parts of a text, each as it would start a word in folded text."""
+    found = [each[: terms.HASH_PREFIX].lower() for each in terms.HASH.findall(text)]
+    found += [pair for run in terms.UNSPACED.findall(text) for pair in terms.pairs(run)]
+    found += [each[0].lower() for each in terms.SIGNED.finditer(text)]
+    for pattern in (terms.HASH, terms.UNSPACED, terms.SIGNED):
+        text = pattern.sub(" ", text)
+    # The stem of "retry" is "retri", with which it does not start.
+    words = [stem.removesuffix("i") if len(stem) > 4 else stem for stem in stems(text)]
+    found += [word for word in words if len(word) > 1]
+    return list(dict.fromkeys(found or words))
+
+
+def places(term: str, text: str, folded: str) -> Iterator[int]:
+    """Where a word, or a part of an identifier, starts with the term."""
+    spaced = term.isascii()
+    for place in _occurrences(folded, term):
+        end, before = place + len(term), folded[place - 1 : place]
+        if not spaced:
+            yield place
+        elif term.isdigit() and len(term) < terms.HASH_PREFIX:
+            if not before.isdigit() and not folded[end : end + 1].isdigit():
+                yield place
+        elif (not "a" <= before <= "z" or text[place].isupper()) and (
+            len(term) > 3 or text[end : end + 1].isupper() or _ENDING.match(folded, end)
+        ):
+            yield place
+
+
+def holds(term: str, text: str, folded: str) -> bool:
+    if term.endswith("i") and holds(f"{term[:-1]}y", text, folded):  # "try" has the stem "tri"
+        return True
+    return term in folded and any(True for _ in places(term, text, folded))
+
+
+def has(folded: str, wanted: str) -> bool:
+    """Whether it stands there as a whole, and not within a longer name. A hash may go on."""
+    for place in _occurrences(folded, wanted):
+        end = place + len(wanted)
+        starts = not (_in_name(wanted[0]) and _in_name(folded[place - 1 : place]))
+        ends = not (_in_name(wanted[-1]) and _in_name(folded[end : end + 1]))
+        if starts and (ends or terms.HASH.fullmatch(wanted)):
+            return True
+    return False
+
+
+def _in_name(character: str) -> bool:
+    return character == "_" or (character.isascii() and character.isalnum())
+
+
+def _occurrences(text: str, wanted: str) -> Iterator[int]:
+    place = text.find(wanted) if wanted else -1
+    while place >= 0:
+        yield place
+        place = text.find(wanted, place + 1)
