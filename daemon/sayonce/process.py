@@ -55,14 +55,15 @@ def stop(paths: Paths) -> Address | None:
 
 def end(paths: Paths) -> Address | None:
     """Return once the daemon has let go of the store. None if it was not running."""
-    address = running_daemon(paths)
-    if address is None:
+    # By the lock and not by an answer, so that one that hangs is not taken for gone.
+    address = published_address(paths)
+    if address is None or not address.daemon or _has_left(paths, address):
         return None
     with contextlib.suppress(UnreachableError):
-        request(paths, "POST", "/v1/stop")
+        request(paths, "POST", "/v1/stop", timeout=10)
     if not until(lambda: _has_left(paths, address)):
         raise SayonceError(
-            f"The daemon (process {address.pid}) does not stop.", f"See {paths.log}."
+            f"The daemon (process {address.pid}) does not stop.", f"End it; see {paths.log}."
         )
     return address
 

@@ -3,7 +3,7 @@
 import json
 
 from sayonce.desktop import checks
-from world import read, write
+from world import read, snapshot, write
 
 
 def faults(world):
@@ -20,6 +20,16 @@ def test_steps_not_taken_are_no_faults(world):
     output = world.run("doctor")
     assert "sayonce service install" in output
     assert "sayonce connect" in output
+
+
+def test_doctor_reads_but_writes_in_no_project(world):
+    shop = world.project()
+    world.claude(shop).types("From now on, always use pnpm")
+    before = snapshot(shop)
+    found = [check["message"] for check in world.json("doctor")["checks"]]
+    assert "1 session read" in found
+    assert not any(message.startswith("0 needed") for message in found)
+    assert snapshot(shop) == before
 
 
 def test_a_daemon_that_has_died_is_a_fault_and_a_stopped_one_is_not(world, manager):
@@ -45,7 +55,7 @@ def test_broken_settings(world):
 
 def test_a_damaged_ledger(world):
     write(world.paths.ledger, "not a database" * 100)
-    assert "sayonce sync" in faults(world)["Store"]
+    assert "sayonce backup restore" in faults(world)["Store"]
 
 
 def test_a_missing_model_a_changed_format_and_a_broken_tool_file(world):

@@ -41,7 +41,7 @@ def test_setup_then_uninstall_leaves_everything_as_it_was(world, shop, manager):
     assert process.start_on_demand(world.paths) is None
     after = everything(world, shop)
     assert {path: each for path, each in after.items() if ".local" not in str(path)} == before
-    assert "Always use pnpm" in [each["text"] for each in world.json("list", cwd=shop)]
+    assert "Always use pnpm" in world.run("list", cwd=shop)
 
     assert world.json("uninstall", "--purge", "--yes")["purged"] == [str(world.paths.data)]
     assert everything(world, shop) == before
@@ -95,11 +95,12 @@ def test_uninstall_looks_where_setup_did(world, monkeypatch):
     assert snapshot(moved.parent) == {moved.relative_to(moved.parent): b"# mine\n"}
 
 
-def test_purging_keeps_the_data_while_a_file_cannot_be_cleaned(world, shop):
+def test_a_file_that_cannot_be_cleaned_is_named_and_stops_nothing_else(world, shop):
     world.run("setup", "--yes")
     write(world.home / ".claude/settings.json", "{ broken")
     assert "settings.json" in world.fail("uninstall", "--yes", "--purge")
-    assert world.paths.ledger.exists()
+    assert read(world.home / ".claude/settings.json") == "{ broken"
+    assert not world.paths.data.exists()
     assert not (shop / CURSOR_FILE).exists()
 
 

@@ -101,6 +101,9 @@ def serving(paths: Paths) -> Iterator[bool]:
         with contextlib.suppress(RuntimeError):  # it has handed over already
             stop()
         thread.join()
+        for handler in logging.root.handlers:  # Windows cannot delete or rotate an open file
+            if isinstance(handler, _PrivateLog):
+                handler.close()
 
 
 def _lock(paths: Paths) -> BaseFileLock:

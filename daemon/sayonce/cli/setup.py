@@ -68,7 +68,11 @@ def setup(dry_run: bool, no_service: bool, no_tray: bool, yes: bool, as_json: bo
         status = api.get("/v1/status")
     state = None if no_service else service.install(paths, host, with_tray=not no_tray)
     notes = [*connected["errors"], *status["attention"]]
-    notes += [f"{each['title']}: {each['step']}" for each in connected["tools"] if each["step"]]
+    notes += [
+        f"{each['title']}: {each['step']}."
+        for each in connected["tools"]
+        if each["step"] and not any(each["step"] in note for note in notes)
+    ]
     if as_json:
         done = {"changes": changes, "connections": connected["tools"], "notes": notes}
         return common.echo_json(plan | done | {"service": state and asdict(state)})
@@ -168,8 +172,9 @@ def _offer_sharing() -> list[dict[str, Any]]:
         if diff := api.post("/v1/share", project=folder, dry_run=True)["changes"]:
             tools = " and ".join(lacking)
             click.echo(f"\nIn {short(folder)}, no private file reaches {tools}.", err=True)
-            common.echo_changes(diff, err=True)
-            if _ask("Share the rules in these tracked files?"):
+            for change in diff:
+                click.echo(f"  would be {change['action']}: {short(change['path'])}", err=True)
+            if _ask("Share the rules there, in files that you can commit?"):
                 changes += api.post("/v1/share", project=folder)["changes"]
     return changes
 
@@ -198,13 +203,12 @@ def uninstall(purge: bool, yes: bool, as_json: bool) -> None:
     errors: list[str] = []
     # Our files are wherever the daemon looked, whatever this shell says.
     with environment.as_saved(paths), _own_server():
-        withdrawn = api.post("/v1/withdraw")
         disconnected = msgspec.to_builtins(connect.disconnect(paths, dry_run=False))
-    for outcome in (withdrawn, disconnected):
+        withdrawn = api.post("/v1/withdraw")
+    for outcome in (disconnected, withdrawn):
         changes += outcome["changes"]
         errors += outcome["errors"]
-    # The stored data is the only record of what is still ours in the files that were left.
-    erased = purging.stored(paths) if purge and not errors else []
+    erased = purging.stored(paths) if purge else []
     if erased:
         purging.erase(paths, erased)
     folders.remove_empty(made)
@@ -215,8 +219,7 @@ def uninstall(purge: bool, yes: bool, as_json: bool) -> None:
         for folder in erased:
             click.echo(f"  deleted {short(str(folder))}")
     if errors:
-        kept = " The stored data was kept." if purge else ""
-        raise SayonceError(" ".join(errors), f"Run `sayonce uninstall` again after that.{kept}")
+        raise SayonceError(" ".join(errors), "Everything else was removed.")
     if not as_json:
         click.echo("sayonce is uninstalled. Your package manager removes the program itself.")
         if not purge:

@@ -17,7 +17,7 @@ from sayonce_config.paths import Paths
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _LEAST_FREE = 100 << 20
 _SEE_LOGS = "`sayonce logs` has the details."
-_RESTORE = "Restore a backup, or move the file away and run `sayonce sync` to read it all again."
+_RESTORE = "Run `sayonce backup restore`."
 
 Json = dict[str, Any]
 
@@ -180,6 +180,6 @@ def _connection(tool: connect.ToolState) -> Check:
         what = f"No {absent} is registered." if absent else "Not connected."
         return Check(tool.title, "note", what, "Run `sayonce connect`.")
     if tool.step:
-        return Check(tool.title, "note", "Connected, with a step left to you.", tool.step)
+        return Check(tool.title, "note", "Connected, but for one step.", f"Now {tool.step}.")
     present = " and ".join(name for name, there in parts.items() if there)
     return Check(tool.title, "ok", f"Connected: {present}" if present else "Connected")

@@ -22,6 +22,7 @@ class Examination(Struct):
 @operation("GET", "/v1/examination")
 async def examine(engine: Engine, request: Request) -> Examination:
     """Check the ledger, open the index, load the model, and count the folders to watch."""
+    await engine.catch_up()
     try:
         await engine.index()
         index_fault = ""

@@ -1,8 +1,9 @@
 """What the tray shows, as a function of the daemon's status."""
 
 from datetime import date, datetime
-from textwrap import shorten
 from typing import Any, Literal, NamedTuple
+
+from sayonce.cli.common import one_line, short
 
 Action = Literal["open", "sync", "pause", "resume", "start", "quit"]
 
@@ -45,7 +46,7 @@ def glance(status: dict[str, Any] | None, *, stopped: bool, failure: str = "") -
             Item("Sync now", None if status["paused"] else "sync"),
             Item("Resume", "resume") if status["paused"] else Item("Pause", "pause"),
         ]
-    lines = [Item(shorten(fault, 64, placeholder="…")) for fault in faults[:_FAULTS_SHOWN]]
+    lines = [Item(one_line(short(fault), 64)) for fault in faults[:_FAULTS_SHOWN]]
     lines += [Item("Run “sayonce doctor” for the remedy")] if faults else []
     items = (Item(headline), *lines, *facts, Item(""), *actions, Item(""), Item("Quit", "quit"))
     return Glance("attention" if failure else icon, headline, items)
