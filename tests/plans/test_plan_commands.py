@@ -89,7 +89,7 @@ def test_decisions_are_listed_and_exported_once(world):
     record = "# 3. Use MySQL\n\nDate: 2025-03-01\n\n## Status\n\nSuperseded by ADR-4\n"
     bank = (
         "# Context\n## Active Decisions\n- Cache in Redis\n  - Rationale: it is there\n"
-        "## Next\n- Ship it\n"
+        "### Request flow\n1. Read the cache\n## Next\n- Ship it\n"
     )
     files = {"docs/adr/0003-mysql.md": record, "docs/adr/README.md": "# Index\n"}
     shop = world.project(files=files | {"memory-bank/activeContext.md": bank})

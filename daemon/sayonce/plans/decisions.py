@@ -148,17 +148,21 @@ def _remembered(context: Context, project: int | None) -> Iterator[Decision]:
 
 
 def _in_notes(text: str, name: str) -> Iterator[Decision]:
-    """Each outer item under a heading about decisions, with the labelled lines that follow it."""
+    """Each outer item under a heading about decisions, with the labelled lines that follow it.
+
+    A numbered list under some other subheading is a procedure.
+    """
     entries: list[tuple[Line, dict[str, str]]] = []
     depth = 1 if _ABOUT_DECISIONS.match(name) else 0
-    label = ""
+    label, on_topic = "", True
     for line in prose(text):
         words = plain(line.text)
         labelled = _LABELLED.match(words)
         if line.level and not (labelled and depth):
             label = "details" if words.lower().startswith("implementation") else ""
+            on_topic = bool(_ABOUT_DECISIONS.search(words))
             if not depth or line.level <= depth:
-                depth = line.level if _ABOUT_DECISIONS.search(words) else 0
+                depth = line.level if on_topic else 0
         elif not depth or words.startswith("[ ]"):
             continue
         elif labelled and labelled[1].lower() != "decision":
@@ -171,7 +175,9 @@ def _in_notes(text: str, name: str) -> Iterator[Decision]:
         elif entries and (label or line.indent):
             fields = entries[-1][1]
             fields[label] = f"{fields[label]}; {words}" if label in fields else words
-        elif is_item(line.text) or _STAMP.match(words):
+        elif _STAMP.match(words) or (
+            is_item(line.text) and (on_topic or not line.text[0].isdigit())
+        ):
             entries.append((line, {}))
     for line, fields in entries:
         words = plain(line.text)
