@@ -77,6 +77,9 @@ def import_(path: str, project: str | None, as_json: bool) -> None:
         f"Imported {count(result['sessions'], 'session')} from {count(result['files'], 'file')}"
         f" ({count(result['turns'], 'new turn')})."
     )
+    nouns = {"memories": "new memory", "documents": "document", "plans": "plan"}
+    if restored := [count(result[key], noun) for key, noun in nouns.items() if result[key]]:
+        click.echo(f"Restored {', '.join(restored)}.")
     if result["unrecognised"]:
         click.echo(f"Passed over {count(result['unrecognised'], 'file')} of no known format.")
     for error in result["errors"]:

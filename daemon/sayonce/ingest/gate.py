@@ -4,16 +4,22 @@ import logging
 
 from msgspec import structs
 
-from sayonce.curate.keys import key_of
+from sayonce.erasing import sweeping
 from sayonce.ingest.redact import VERSION, redact
-from sayonce.store import memories, passages, projects, sessions
+from sayonce.store import purged
 from sayonce.store.indexer import Indexer
 from sayonce.store.ledger import Ledger
+from sayonce.store.rewriting import rewrite_texts
 from sayonce_adapters.records import Session, Turn
 
 MAX_TURN = 200_000  # characters
 
 log = logging.getLogger(__name__)
+
+
+def redact_document(ledger: Ledger, text: str) -> str:
+    """Without secrets, and without what was purged: no mark is left that could pass for a rule."""
+    return purged.eraser(ledger).erase(redact(text), "")
 
 
 def redact_session(session: Session) -> Session:
@@ -43,43 +49,19 @@ def _valid(name: str) -> str:
 
 
 def redact_stored(ledger: Ledger, indexer: Indexer) -> None:
-    """Once the patterns have changed, apply them to all that is stored."""
+    """At a start: finish a purge that was cut short, and apply patterns that have changed."""
+    sweeping.sweep_if_due(ledger, indexer)
     if ledger.get("redaction") == VERSION:
         return
-    ledger.connection.create_function("redact", 1, redact, deterministic=True)
     with ledger.transaction():
-        changed: dict[str, set[int]] = {table: set() for table, _ in ledger.text_columns()}
-        for table, column in ledger.text_columns():
-            changed[table].update(
-                ledger.column(
-                    f"UPDATE {table} SET {column} = redact({column})"
-                    f" WHERE {column} != redact({column}) RETURNING rowid"
-                )
-            )
-        _cut_passages_again(ledger, changed)
-        if any(changed.values()):
+        if rewrite_texts(ledger, redact):
             ledger.set("scrub", "due")  # outlives a crash between here and the scrubbing
-            projects.mark_unpublished(ledger, None)
+    # A backup may hold a secret in a text that the ledger has replaced since.
+    sweeping.clean_backups(ledger, lambda backup: rewrite_texts(backup, redact))
     if ledger.get("scrub"):
         log.info("The patterns for secrets have changed: rebuilding the index without them.")
         indexer.discard()
+        sweeping.delete_damaged(ledger)
         ledger.scrub()
         ledger.set("scrub", "")
     ledger.set("redaction", VERSION)
-
-
-def _cut_passages_again(ledger: Ledger, changed: dict[str, set[int]]) -> None:
-    for rowid in changed["turns"]:
-        for row in ledger.rows("SELECT * FROM turns WHERE id = ? AND NOT copy", rowid):
-            passages.drop(ledger, "turn", rowid)
-            sessions.add_passages(ledger, rowid, sessions.turn_from(row), row["time"])
-    for rowid in changed["documents"]:
-        for text, time in ledger.rows("SELECT text, time FROM documents WHERE id = ?", rowid):
-            passages.drop(ledger, "document", rowid)
-            passages.add(ledger, "document", rowid, text, time)
-    for rowid in changed["memories"]:
-        for row in ledger.rows("SELECT * FROM memories WHERE rowid = ?", rowid):
-            memory = memories.memory_from(row)
-            memories.add_wording(ledger, memory, key_of(memory.text))
-            passages.drop(ledger, "memory", memory.id)
-            passages.add(ledger, "memory", memory.id, memory.text, memory.confirmed)

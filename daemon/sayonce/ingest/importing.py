@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sayonce.context import Context
+from sayonce.export import loading
 from sayonce.ingest import identity, reading
 from sayonce.ingest.reading import Found
 from sayonce.ingest.redact import redact
@@ -24,6 +25,9 @@ class Imported(Struct):
     files: int = 0
     sessions: int = 0
     turns: int = 0  # those that were not stored already
+    memories: int = 0  # from an export of ours, as are the next two; new ones only
+    documents: int = 0
+    plans: int = 0  # and handoffs
     unrecognised: int = 0
     errors: list[str] = []
 
@@ -34,12 +38,18 @@ def import_path(
     """Fill in `result`, pausing after each batch."""
     if not path.is_absolute() or not path.exists():
         raise NotFoundError(f"{path} does not exist.", "Give a transcript, an export or a folder.")
-    checkout = identity.register(context, project).path if project else None
+    into = identity.register(context, project) if project else None
+    checkout = into.path if into else None
     sessions: set[tuple[str, str]] = set()
     for file in _files(path):
         record = FileRecord(str(file), "", "transcript")
         try:
-            adapter = _recognise(context, file)
+            head = _head(file)
+            if loading.recognises(head):
+                _add(result, sessions, file, loading.load(context, file, into))
+                yield
+                continue
+            adapter = next((each for each in context.adapters if each.recognises(file, head)), None)
             if adapter is None:
                 result.unrecognised += 1
                 continue
@@ -72,7 +82,19 @@ def _files(path: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names)))
 
 
-def _recognise(context: Context, file: Path) -> Adapter | None:
+def _head(file: Path) -> bytes:
     with file.open("rb") as stream:
-        head = stream.read(_HEAD)
-    return next((each for each in context.adapters if each.recognises(file, head)), None)
+        return stream.read(_HEAD)
+
+
+def _add(
+    result: Imported, sessions: set[tuple[str, str]], file: Path, loaded: loading.Loaded
+) -> None:
+    sessions.update(loaded.sessions)
+    result.sessions = len(sessions)
+    result.files += 1
+    result.turns += loaded.turns
+    result.memories += loaded.memories
+    result.documents += loaded.documents
+    result.plans += loaded.plans
+    result.errors += [f"{file}: {why}" for why in loaded.left_out]

@@ -12,11 +12,11 @@ from sayonce.context import Context
 from sayonce.curate import following
 from sayonce.curate.keys import digest_of
 from sayonce.git import GitError, Repository
-from sayonce.ingest import gate, patterns
+from sayonce.ingest import gate, patterns, pauses
 from sayonce.ingest.identity import locate
 from sayonce.ingest.redact import redact
 from sayonce.publish import block
-from sayonce.store import documents, files, projects, sessions
+from sayonce.store import documents, files, projects, purged, sessions
 from sayonce.store.documents import Document
 from sayonce.store.files import FileRecord
 from sayonce.store.projects import Checkout
@@ -113,7 +113,7 @@ def read_transcript(
             for session in batch.sessions:
                 session.foreign |= foreign
                 tool = session.tool or found.adapter.name
-                progress.turns += _store(context, tool, session, found.checkout, record.modified)
+                progress.turns += _store(context, found, session, record.modified, imported)
                 progress.sessions += ((tool, session.id),) if session.turns else ()
             typed = any(turn.role == "human" for each in batch.sessions for turn in each.turns)
             skipped = tuple(dict.fromkeys([*record.skipped, *batch.faults]))[-_SKIPPED_KEPT:]
@@ -134,18 +134,28 @@ def _tracked(path: Path) -> bool:
 
 
 def _store(
-    context: Context, tool: str, session: Session, checkout: Path | None, modified: float
+    context: Context, found: Found, session: Session, modified: float, imported: bool
 ) -> int:
-    known = sessions.get(context.ledger, tool, session.id)
+    ledger, tool = context.ledger, session.tool or found.adapter.name
+    known = sessions.get(ledger, tool, session.id)
+    held_elsewhere = imported and not (known or session.folder)
     # A file inside a project speaks for that project alone, whatever folder it names.
-    session.folder = str(checkout or (known and known.folder) or session.folder)
+    session.folder = str(found.checkout or (known and known.folder) or session.folder)
     latest = max((turn.time or 0 for turn in session.turns), default=0) or modified
     readable, place = _admit(context, session.folder, latest)
-    if not readable:
+    project = place.project.id if place else None
+    paused = [] if held_elsewhere else pauses.of_project(ledger, project)
+    if readable:
+        session = pauses.without_paused(ledger, tool, session, paused, modified)
+        session = session if imported else pauses.without_withheld(ledger, tool, session)
+    else:
+        if not imported and place and not pauses.cover(paused, modified):  # all from before
+            pauses.withhold_file(ledger, found.path, session.folder, project)
+        elif not imported:
+            pauses.withhold_turns(ledger, tool, session)
         # Its folder is kept, since later batches may not name it again.
         session = Session(session.id, folder=session.folder, mirror=session.mirror)
-    project = place.project.id if place else None
-    return sessions.store(context.ledger, tool, gate.redact_session(session), project, modified)
+    return sessions.store(ledger, tool, gate.redact_session(session), project, modified)
 
 
 def _admit(context: Context, folder: str | Path, active: float) -> tuple[bool, Checkout | None]:
@@ -163,10 +173,17 @@ def _read_document(context: Context, found: Found, modified: float) -> None:
     assert found.source.kind != "transcript"
     folder = found.checkout or found.adapter.folder_of(found.path) or ""
     readable, checkout = _admit(context, folder, 0 if found.checkout else modified)
-    if not readable:
-        return
-    text = redact(block.without_block(read_text(found.path)))
     project = checkout.project.id if checkout else None
+    if not readable:
+        pauses.withhold_file(context.ledger, found.path, str(folder), project)
+        return
+    # Notes say what holds now, whenever they were written. A plan is part of its conversation.
+    if found.source.kind == "plan" and (
+        pauses.cover(pauses.of_project(context.ledger, project), modified)
+        or purged.has_session(context.ledger, purged.FILE, str(found.path))
+    ):
+        return
+    text = gate.redact_document(context.ledger, block.without_block(read_text(found.path)))
     known = documents.get(context.ledger, str(found.path))
     digest = digest_of(text, project)
     if known and known.digest == digest:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from sayonce.store import passages
+from sayonce.store import passages, purged
 from sayonce.store.ledger import Ledger
 
 
@@ -39,6 +39,8 @@ def rule_files(ledger: Ledger, checkout: str) -> dict[str, tuple[int, str]]:
 
 
 def save(ledger: Ledger, document: Document) -> int:
+    if eraser := purged.eraser(ledger):
+        document.title, document.text = eraser.erase(document.title), eraser.erase(document.text)
     row: int = ledger.column(
         """INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
         kind = excluded.kind, project = excluded.project, title = excluded.title,

@@ -6,25 +6,47 @@ connections of their own, and see each transaction whole or not at all.
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sayonce.store import backups
 from sayonce.store.migrations import MIGRATIONS
 from sayonce_config.errors import SayonceError
 
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_RESTORE = (
+    "`sayonce backup restore` brings back the latest backup;"
+    " with --empty it starts afresh from your transcripts and rule files."
+)
+
+
+class DamagedError(SayonceError, sqlite3.DatabaseError):
+    """The ledger's file is not what SQLite wrote."""
+
 
 class Ledger:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, copy: bool = False) -> None:
+        """A `copy`, such as a backup, is neither backed up nor set aside."""
         self.path = path
+        self._copy = copy
         self._writer = threading.get_ident()
         self._local = threading.local()
         self._connections: list[sqlite3.Connection] = []
+        if not (copy or (path.exists() and path.stat().st_size)):
+            _refuse_to_replace(path)
         if not path.exists():
             path.touch(mode=0o600)
         try:
             self._migrate()
+        except DamagedError as error:
+            self.close()
+            if copy:
+                raise
+            moved = backups.set_aside(path, time.time())
+            raise DamagedError(f"{error.cause} It was set aside as {moved}.", _RESTORE) from None
         except sqlite3.DatabaseError as error:
             self.close()
             raise SayonceError(f"The ledger {path} cannot be opened: {error}.") from None
@@ -43,23 +65,43 @@ class Ledger:
         return connection
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self.connection.execute(sql, values)
+        try:
+            return self.connection.execute(sql, values)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self.connection.executemany(sql, rows)
+        try:
+            self.connection.executemany(sql, rows)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+
+    def insert_rows(self, table: str, rows: Sequence[Sequence[object] | sqlite3.Row]) -> None:
+        """Those that the table lacks."""
+        if rows:
+            sql = f"INSERT OR IGNORE INTO {table} VALUES ({marks(tuple(rows[0]))})"
+            self.execute_many(sql, map(tuple, rows))
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        return self.execute(sql, *values).fetchall()
+        try:
+            return self.connection.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+
+    def _explained(self, error: sqlite3.DatabaseError) -> Exception:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            return DamagedError(f"The ledger {self.path} is damaged: {error}.", _RESTORE)
+        return error
 
     def row(self, sql: str, *values: object) -> sqlite3.Row | None:
         row: sqlite3.Row | None = self.execute(sql, *values).fetchone()
         return row
 
     def column(self, sql: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.execute(sql, *values)]
+        return [row[0] for row in self.rows(sql, *values)]
 
     def mapping(self, sql: str, *values: object) -> dict[Any, Any]:
-        return {row[0]: row[1] for row in self.execute(sql, *values)}
+        return {row[0]: row[1] for row in self.rows(sql, *values)}
 
     def value(self, sql: str, *values: object) -> Any:
         row = self.row(sql, *values)
@@ -88,6 +130,15 @@ class Ledger:
         finally:
             self.connection.rollback()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """For a reader: all that it reads meanwhile is of one moment."""
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
     def get(self, key: str, default: str = "") -> str:
         return str(self.value("SELECT value FROM meta WHERE key = ?", key) or default)
 
@@ -103,10 +154,27 @@ class Ledger:
         )
         return [(table, column) for table, column in rows]
 
+    def references(self) -> list[tuple[str, str, str]]:
+        """Every table and column that points at a row, with the table of that row."""
+        rows = self.rows(
+            'SELECT t.name, k."from", k."table"'
+            " FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'"
+        )
+        return [(table, column, parent) for table, column, parent in rows]
+
+    def check(self) -> None:
+        """Read the whole file, and raise if it is damaged."""
+        if self.value("PRAGMA quick_check(1)") != "ok":
+            raise DamagedError(f"The ledger {self.path} is damaged.", _RESTORE)
+
     def scrub(self) -> None:
         """Leave no trace of replaced or deleted text in the file or its log."""
         self.execute("VACUUM")
-        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if all(self.value("PRAGMA wal_checkpoint(TRUNCATE)") for _ in range(6)):
+            raise SayonceError(
+                f"Another program is reading {self.path}, so old text is still in its log.",
+                "Close it; sayonce finishes erasing when it next starts.",
+            )
 
     def close(self) -> None:
         while self._connections:
@@ -120,11 +188,23 @@ class Ledger:
                 f"The ledger {self.path} was written by a newer sayonce, and was left untouched.",
                 "Upgrade sayonce to open it.",
             )
+        self.value("SELECT count(*) FROM sqlite_master")  # a damaged schema shows now
+        if 0 < version < len(MIGRATIONS) and not self._copy:
+            backups.create(self, "upgrade", time.time())
         self.execute("PRAGMA journal_mode = WAL")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             self.connection.executescript(
                 f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT"
             )
+
+
+def _refuse_to_replace(path: Path) -> None:
+    """An empty ledger in the place of a lost one would pass for the truth."""
+    damaged = backups.damaged_folder_of(path)
+    if any(damaged.glob("*.sqlite")):
+        raise DamagedError(f"The ledger was damaged, and is set aside in {damaged}.", _RESTORE)
+    if backups.listed(path):
+        raise DamagedError(f"The ledger {path} is missing or empty.", _RESTORE)
 
 
 def marks(values: Sequence[object]) -> str:

@@ -3,9 +3,9 @@
 import hashlib
 import sqlite3
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from sayonce.store import passages
+from sayonce.store import passages, purged
 from sayonce.store.ledger import Ledger, lines
 from sayonce_adapters.records import Action, Role, Session, Turn
 from sayonce_config.errors import NotFoundError, SayonceError
@@ -101,7 +101,10 @@ def store(ledger: Ledger, tool: str, session: Session, project: int | None, time
 
     `time` stands in where the transcript has none.
     """
+    if purged.has_session(ledger, tool, session.id):
+        return 0
     known = get(ledger, tool, session.id)
+    session = _without_purged(ledger, session, (known and known.project) or project)
     if known and session.mirror and not known.mirror:
         return 0
     if known and known.mirror and not session.mirror:
@@ -137,6 +140,20 @@ def store(ledger: Ledger, tool: str, session: Session, project: int | None, time
         "UPDATE sessions SET updated = ?, title = ? WHERE id = ?", latest, title, stored.id
     )
     return added
+
+
+def _without_purged(ledger: Ledger, session: Session, project: int | None) -> Session:
+    if purged.turns(ledger):
+        kept = [t for t in session.turns if not purged.has_turn(ledger, _fingerprint(t, project))]
+        if len(kept) < len(session.turns):
+            session = structs.replace(session, turns=kept, title="")
+    if eraser := purged.eraser(ledger):
+        turns = [
+            structs.replace(t, text=eraser.erase(t.text), paths=tuple(map(eraser.erase, t.paths)))
+            for t in session.turns
+        ]
+        session = structs.replace(session, turns=turns, title=eraser.erase(session.title))
+    return session
 
 
 def _store_turn(

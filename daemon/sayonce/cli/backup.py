@@ -1,0 +1,116 @@
+"""`backup`. Listing and restoring need no ledger, since they matter most when it is damaged."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sayonce import process
+from sayonce.cli import api, common
+from sayonce.cli.common import short
+from sayonce_config.errors import NotFoundError, SayonceError
+from sayonce_config.paths import Paths
+
+_PATIENCE_SECONDS = 60
+
+
+@click.group()
+def backup() -> None:
+    """Back up the ledger, or bring a backup back."""
+
+
+@backup.command()
+@common.as_json
+def create(as_json: bool) -> None:
+    """Back up the ledger now."""
+    made = api.post("/v1/backups")
+    if as_json:
+        common.echo_json(made)
+    else:
+        click.echo(f"Backed up to {short(made['path'])} ({_size(made)}).")
+
+
+@backup.command("list")
+@common.as_json
+def list_(as_json: bool) -> None:
+    """List the backups, the latest first."""
+    from sayonce.store import backups
+
+    found = [each.described() for each in backups.listed(Paths.from_environment().ledger)]
+    for each in found:
+        each["time"] = each["time"].isoformat().replace("+00:00", "Z")
+    if as_json:
+        common.echo_json(found)
+    elif found:
+        common.table((each["name"], common.when(each["time"]), _size(each)) for each in found)
+    else:
+        click.echo("No backups yet. `sayonce backup create` makes one.")
+
+
+@backup.command()
+@click.argument("name", required=False)
+@click.option("--empty", is_flag=True, help="Start afresh from transcripts and rule files.")
+@common.assume_yes
+@common.as_json
+def restore(name: str | None, empty: bool, yes: bool, as_json: bool) -> None:
+    """Bring back the latest backup, or the one with this name or path."""
+    from sayonce.store import restoring
+
+    if name and empty:
+        raise click.UsageError("Give a backup or --empty, not both.")
+    paths = Paths.from_environment()
+    source = None if empty else _chosen(paths, name)
+    described = f"the backup {source.stem}" if source else "an empty one"
+    if paths.ledger.exists():
+        common.confirm(f"Replace the ledger with {described}? A copy of it is kept.", yes=yes)
+    with _alone(paths):
+        kept = restoring.restore(paths, source, time.time())
+    api.post("/v1/sync")
+    if as_json:
+        common.echo_json({"restored": source and str(source), "previous": kept and str(kept)})
+        return
+    click.echo(f"Replaced the ledger with {described}, and read what is newer.")
+    if kept:
+        click.echo(common.dim(f"The one before is kept as {short(str(kept))}."))
+
+
+def _size(described: dict[str, Any]) -> str:
+    return f"{described['bytes'] / 1e6:.1f} MB"
+
+
+def _chosen(paths: Paths, name: str | None) -> Path:
+    from sayonce.store import backups
+
+    found = backups.listed(paths.ledger)
+    if name is None or name == "latest":
+        if not found:
+            raise NotFoundError("There is no backup.", "--empty starts afresh.")
+        # A second restore must not undo the first.
+        return next((each for each in found if each.reason != "restore"), found[0]).path
+    named = next((each.path for each in found if name in (each.name, each.path.name)), None)
+    path = named or Path(common.folder(name))
+    if not path.is_file():
+        raise NotFoundError(f"There is no backup `{name}`.", "`sayonce backup list` shows them.")
+    return path
+
+
+@contextlib.contextmanager
+def _alone(paths: Paths) -> Iterator[None]:
+    """Hold the lock. A daemon that runs is stopped meanwhile."""
+    from filelock import FileLock, Timeout
+
+    paths.create()
+    daemon = process.end(paths)
+    try:
+        with FileLock(paths.lock, timeout=_PATIENCE_SECONDS, mode=0o600):
+            yield
+    except Timeout:
+        raise SayonceError(
+            f"Another sayonce process holds {paths.lock}.", "End it and try again."
+        ) from None
+    finally:
+        if daemon:
+            process.start(paths)

@@ -1,0 +1,151 @@
+"""Remove what the ledger records as purged from everything in the data folder.
+
+It needs nothing but that record, so it can be repeated, after a crash or a restore too.
+"""
+
+import logging
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from sayonce.curate.keys import digest_of
+from sayonce.erasing.phrases import ERASED, Eraser, words_of
+from sayonce.publish.writer import rewritten
+from sayonce.store import backups, projects, purged
+from sayonce.store.indexer import Indexer
+from sayonce.store.ledger import Ledger
+from sayonce.store.rewriting import rewrite_texts
+from sayonce_config.atomic import write_atomically
+from sayonce_config.errors import SayonceError
+from sayonce_config.paths import Paths
+
+# In the ledger's meta: the next step of a sweep that is not finished.
+_DUE = "sweep"
+
+log = logging.getLogger(__name__)
+
+
+def mark_due(ledger: Ledger) -> None:
+    ledger.set(_DUE, "ledger")
+
+
+def sweep_if_due(ledger: Ledger, indexer: Indexer | None) -> None:
+    """Outside a transaction. Without an indexer, the index waits for a call that has one."""
+    if ledger.get(_DUE) == "ledger":
+        sweep_ledger(ledger)
+        ledger.set(_DUE, "disk")
+    if ledger.get(_DUE) == "disk":
+        clean_backups(ledger, partial(_sweep_backup, ledger))
+        delete_damaged(ledger)
+        clean_files(ledger, partial(purged.eraser(ledger).erase, widen=False))
+        ledger.scrub()
+        ledger.set(_DUE, "index")
+    if indexer and ledger.get(_DUE) == "index":
+        indexer.erase()
+        ledger.set(_DUE, "")
+
+
+def sweep_ledger(ledger: Ledger) -> None:
+    eraser = purged.eraser(ledger)
+    with ledger.transaction():
+        _delete_sessions(ledger)
+        _delete_memories(ledger, eraser)
+        if eraser:
+            rewrite_texts(ledger, eraser.erase)
+        projects.mark_unpublished(ledger, None)
+
+
+def _delete_sessions(ledger: Ledger) -> None:
+    digests = set(ledger.column("SELECT digest FROM purged_sessions"))
+    for session, tool, name in ledger.rows("SELECT id, tool, name FROM sessions"):
+        if digest_of(tool, name) in digests:
+            ledger.execute("DELETE FROM evidence WHERE session = ? AND tool = ?", name, tool)
+            _delete_with_dependants(ledger, "sessions", session)
+    for document, path in ledger.rows("SELECT id, path FROM documents WHERE kind = 'plan'"):
+        if digest_of(purged.FILE, path) in digests:
+            _delete_with_dependants(ledger, "documents", document)
+    forks = ledger.column(
+        "DELETE FROM turns WHERE fingerprint IN (SELECT * FROM purged_turns) RETURNING session"
+    )
+    # A fork is named after its first turn, which it shares.
+    ledger.execute_many("UPDATE sessions SET title = '' WHERE id = ?", [(n,) for n in set(forks)])
+    if forks:
+        ledger.execute(
+            "DELETE FROM evidence WHERE turn IS NOT NULL AND turn NOT IN (SELECT id FROM turns)"
+            " AND session IN (SELECT name FROM sessions WHERE title = '')"
+        )
+
+
+def _delete_with_dependants(ledger: Ledger, table: str, row: int) -> None:
+    """What was made from a row goes with it, even where the schema would keep it."""
+    for dependant, column, parent in ledger.references():
+        if parent == table:
+            ledger.execute(f"DELETE FROM {dependant} WHERE {column} = ?", row)
+    ledger.execute(f"DELETE FROM {table} WHERE id = ?", row)
+
+
+def _delete_memories(ledger: Ledger, eraser: Eraser) -> None:
+    ledger.execute("DELETE FROM memories WHERE id IN (SELECT id FROM purged_memories)")
+    for memory, text in ledger.rows("SELECT id, text FROM memories") if eraser else ():
+        rest = eraser.erase(text, "")
+        if rest == text:
+            continue
+        if not words_of(rest.replace(ERASED, "")):
+            ledger.execute("DELETE FROM memories WHERE id = ?", memory)
+        else:  # what is left of it is not what anyone said
+            sql = "UPDATE memories SET state = 'candidate' WHERE id = ? AND state = 'active'"
+            ledger.execute(sql, memory)
+
+
+def _sweep_backup(ledger: Ledger, backup: Ledger) -> None:
+    purged.copy(ledger, backup)
+    sweep_ledger(backup)
+
+
+def clean_backups(ledger: Ledger, clean: Callable[[Ledger], object]) -> None:
+    """Clean each backup. One that cannot be cleaned is deleted."""
+    for backup in backups.listed(ledger.path):
+        try:
+            with closing(Ledger(backup.path, copy=True)) as copy:
+                clean(copy)
+                copy.scrub()
+        except (SayonceError, sqlite3.Error):
+            log.warning("Deleting the backup %s, which could not be cleaned.", backup.name)
+            backups.delete(backup.path)
+    backups.delete(backups.folder_of(ledger.path) / backups.UNFINISHED)
+
+
+def delete_damaged(ledger: Ledger) -> None:
+    """A ledger that was set aside cannot be cleaned."""
+    shutil.rmtree(backups.damaged_folder_of(ledger.path), ignore_errors=True)
+
+
+def clean_files(ledger: Ledger, clean: Callable[[str], str]) -> None:
+    """Clean the text files of the data folder: originals, slices, briefings and logs."""
+    data = ledger.path.parent
+    paths = Paths(data, data, data)
+    apart = {paths.index, paths.lock, paths.address, paths.token, backups.folder_of(ledger.path)}
+    apart.update(backups.files_of(ledger.path))
+    for top, folders, names in os.walk(data):
+        # A clone's files are git's to change, and the rest are in the history beside them.
+        entered = [] if ".git" in folders or "HEAD" in names else folders
+        folders[:] = [name for name in entered if Path(top, name) not in apart]
+        for path in (Path(top, name) for name in names if entered is folders):
+            if path not in apart and path.is_file() and not path.is_symlink():
+                _clean_file(path, clean, in_place=path.parent == paths.log.parent)
+
+
+def _clean_file(path: Path, clean: Callable[[str], str], *, in_place: bool) -> None:
+    try:
+        before = path.read_bytes()
+        after = rewritten(before, clean)
+    except (FileNotFoundError, UnicodeError):
+        return
+    if after != before and in_place:  # a log is held open, so it must stay the same file
+        path.write_bytes(after)
+    elif after != before:
+        write_atomically(path, after)

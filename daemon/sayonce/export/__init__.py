@@ -1,0 +1,1 @@
+"""Everything that sayonce knows as one file, and the way back in."""

@@ -1,0 +1,105 @@
+"""Gather an export from the ledger."""
+
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from sayonce.export import tables
+from sayonce.export.archive import (
+    FORMAT,
+    VERSION,
+    Archive,
+    ExportedDocument,
+    ExportedProject,
+    ExportedSession,
+    ExportedStatement,
+    ExportedTurn,
+)
+from sayonce.store import memories, projects, sessions
+from sayonce.store.ledger import Ledger, lines
+from sayonce.store.memories import Memory
+
+_Roots = dict[int | None, str]
+
+
+def collect(ledger: Ledger, project: int | None, *, memories_only: bool = False) -> Archive:
+    """One project with the global memories, or with None everything."""
+    with ledger.snapshot():
+        roots = projects.roots(ledger)
+        found = [
+            memory
+            for memory in memories.everywhere(ledger)
+            if project is None or memory.project in (project, None)
+        ]
+        found.sort(key=lambda memory: (memory.created, memory.id))
+        archive = Archive(
+            FORMAT, VERSION, _projects(ledger, project), [_memory(ledger, m, roots) for m in found]
+        )
+        if not memories_only:
+            archive.sessions = _sessions(ledger, project, roots)
+            archive.documents = _documents(ledger, project, roots)
+            archive.tables = tables.collect(ledger, project)
+        return archive
+
+
+def _projects(ledger: Ledger, only: int | None) -> list[ExportedProject]:
+    used = ledger.mapping("SELECT project, max(last_active) FROM checkouts GROUP BY project")
+    return [
+        ExportedProject(str(each.root), each.state, each.added, used.get(each.id, 0))
+        for each in projects.projects(ledger)
+        if only in (None, each.id)
+    ]
+
+
+def _memory(ledger: Ledger, memory: Memory, roots: _Roots) -> dict[str, Any]:
+    evidence = msgspec.to_builtins(memories.evidence_of(ledger, memory.id))
+    for each in evidence:
+        del each["turn"]  # a row's number means nothing in another ledger
+        each["scripted"] = bool(each["scripted"])
+    return structs.asdict(memory) | {
+        "project": roots.get(memory.project),
+        "evidence": evidence,
+        "history": msgspec.to_builtins(memories.history_of(ledger, memory.id)),
+        "wordings": ledger.column(
+            "SELECT key FROM wordings WHERE memory = ? ORDER BY 1", memory.id
+        ),
+    }
+
+
+def _sessions(ledger: Ledger, project: int | None, roots: _Roots) -> list[ExportedSession]:
+    found = sorted(sessions.recent(ledger, project, -1), key=lambda session: session.id)
+    return [
+        ExportedSession(
+            *(each.name, each.tool, roots.get(each.project), each.folder, each.branch),
+            *(each.title, each.started, bool(each.mirror), _turns(ledger, each.id)),
+        )
+        for each in found
+    ]
+
+
+def _turns(ledger: Ledger, session: int) -> list[ExportedTurn]:
+    return [
+        ExportedTurn(
+            *(row["key"], row["role"], row["text"], row["time"], row["action"]),
+            *(lines(row["paths"]), bool(row["scripted"]), bool(row["borrowed"])),
+        )
+        for row in ledger.rows("SELECT * FROM turns WHERE session = ? ORDER BY id", session)
+    ]
+
+
+def _documents(ledger: Ledger, project: int | None, roots: _Roots) -> list[ExportedDocument]:
+    rows = ledger.rows(
+        "SELECT * FROM documents WHERE ?1 IS NULL OR project = ?1"
+        " OR (project IS NULL AND kind = 'rules') ORDER BY id",
+        project,
+    )
+    stated = "SELECT memory, line, gist, origin FROM statements WHERE document = ?"
+    return [
+        ExportedDocument(
+            *(row["path"], row["checkout"], row["kind"], row["tool"], roots.get(row["project"])),
+            *(row["title"], row["text"], row["time"]),
+            [ExportedStatement(*each) for each in ledger.rows(stated, row["id"])],
+        )
+        for row in rows
+    ]

@@ -1,0 +1,134 @@
+"""Copies of the ledger, each a whole SQLite file."""
+
+import os
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from sayonce.curate.keys import digest_of
+from sayonce.times import moment
+from sayonce_config.paths import Paths
+
+if TYPE_CHECKING:
+    from sayonce.store.ledger import Ledger
+
+Reason = Literal["daily", "manual", "upgrade", "restore"]
+
+# Counted apart, so that the daily ones never push out one that was made for a purpose.
+KEPT: dict[Reason, int] = {"daily": 5, "manual": 10, "upgrade": 2, "restore": 2}
+UNFINISHED = "unfinished"
+_DAY = 86_400
+_STAMP = "%Y%m%d-%H%M%S"
+_NAME = re.compile(rf"(\d{{8}}-\d{{6}})-({'|'.join(KEPT)})")
+
+
+class Backup(NamedTuple):
+    time: float
+    reason: str
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def described(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "path": str(self.path),
+            "time": moment(self.time),
+            "reason": self.reason,
+            "bytes": self.path.stat().st_size,
+        }
+
+
+def folder_of(ledger: Path) -> Path:
+    return ledger.with_name("backups")
+
+
+def damaged_folder_of(ledger: Path) -> Path:
+    return ledger.with_name("damaged")
+
+
+def listed(ledger: Path) -> list[Backup]:
+    """The backups of the ledger at this path, the latest first."""
+    found = []
+    for path in folder_of(ledger).glob("*.sqlite"):
+        if name := _NAME.fullmatch(path.stem):
+            made = datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC)
+            found.append(Backup(made.timestamp(), name[2], path))
+    return sorted(found, reverse=True)
+
+
+def create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
+    """For the writer, outside a transaction. A damaged ledger raises, and displaces none."""
+    folder, before = folder_of(ledger.path), listed(ledger.path)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    # Later than all others, even within a second or after the clock was put back.
+    made = max([int(now), *(each.time + 1 for each in before[:1])])
+    backup = Backup(made, reason, folder / f"{_stamp(made)}-{reason}.sqlite")
+    unfinished = folder / UNFINISHED
+    try:
+        unfinished.unlink(missing_ok=True)
+        unfinished.touch(mode=0o600)
+        ledger.execute("VACUUM INTO ?", str(unfinished))
+        with unfinished.open("r+b") as file:
+            os.fsync(file.fileno())
+        unfinished.replace(backup.path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    for old in [each for each in before if each.reason == reason][KEPT[reason] - 1 :]:
+        delete(old.path)
+    return backup
+
+
+def rotate_if_due(ledger: "Ledger", paths: Paths, now: float) -> Backup | None:
+    """Make the daily backup, if the last is a day old and something has changed since."""
+    kept = listed(paths.ledger)
+    if kept and abs(now - float(ledger.get("backup_time", "0"))) < _DAY:
+        return None
+    state = _state(ledger)
+    if not state or (kept and state == ledger.get("backup_state")):
+        return None
+    backup = create(ledger, "daily", now)
+    with ledger.transaction():
+        ledger.set("backup_time", now)
+        ledger.set("backup_state", state)
+    return backup
+
+
+def _state(ledger: "Ledger") -> str:
+    """Differs once anything worth keeping was added or changed. Empty for an empty ledger."""
+    counters = ledger.mapping("SELECT name, seq FROM sqlite_sequence WHERE seq > 0 ORDER BY name")
+    others = [
+        tuple(row)
+        for sql in ("SELECT * FROM projects", "SELECT count(*) FROM evidence")
+        for row in ledger.rows(sql)
+    ]
+    return digest_of(counters, others) if counters else ""
+
+
+def files_of(database: Path) -> list[Path]:
+    """A SQLite file and those beside it that belong to it."""
+    return [Path(f"{database}{ending}") for ending in ("-wal", "-shm", "-journal", "")]
+
+
+def delete(database: Path) -> None:
+    for path in files_of(database):
+        path.unlink(missing_ok=True)
+
+
+def set_aside(ledger: Path, now: float) -> Path:
+    """Move a damaged ledger out of the way, unchanged, in case more can be saved from it."""
+    folder = damaged_folder_of(ledger)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    while (target := folder / f"{_stamp(now)}.sqlite").exists():
+        now += 1
+    for path, moved in zip(files_of(ledger), files_of(target), strict=True):
+        if path.exists():
+            path.replace(moved)
+    return target
+
+
+def _stamp(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime(_STAMP)

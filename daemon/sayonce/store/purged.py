@@ -1,0 +1,54 @@
+"""The ledger's record of what was purged. It holds digests and ids, never text."""
+
+from collections.abc import Iterable
+
+from sayonce.curate.keys import digest_of
+from sayonce.erasing.phrases import Eraser, Phrase
+from sayonce.store.ledger import Ledger
+
+TABLES = ("purged_memories", "purged_phrases", "purged_sessions", "purged_turns")
+# In the place of a tool, with a path as the name: the plan file of a purged session.
+FILE = ""
+
+
+def phrases(ledger: Ledger) -> list[Phrase]:
+    return [Phrase(*row) for row in ledger.rows("SELECT * FROM purged_phrases")]
+
+
+def eraser(ledger: Ledger) -> Eraser:
+    return Eraser(phrases(ledger))
+
+
+def add_phrases(ledger: Ledger, found: Iterable[Phrase]) -> None:
+    ledger.execute_many(
+        "INSERT INTO purged_phrases VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET alone = min(alone, excluded.alone)",
+        found,
+    )
+
+
+def has_memory(ledger: Ledger, memory: str) -> bool:
+    return bool(ledger.value("SELECT 1 FROM purged_memories WHERE id = ?", memory))
+
+
+def add_session(ledger: Ledger, tool: str, name: str) -> None:
+    ledger.execute("INSERT OR IGNORE INTO purged_sessions VALUES (?)", digest_of(tool, name))
+
+
+def has_session(ledger: Ledger, tool: str, name: str) -> bool:
+    sql = "SELECT 1 FROM purged_sessions WHERE digest = ?"
+    return bool(ledger.value(sql, digest_of(tool, name)))
+
+
+def turns(ledger: Ledger) -> bool:
+    """Whether any turn was purged whole."""
+    return bool(ledger.value("SELECT 1 FROM purged_turns"))
+
+
+def has_turn(ledger: Ledger, fingerprint: int | None) -> bool:
+    return bool(ledger.value("SELECT 1 FROM purged_turns WHERE fingerprint = ?", fingerprint))
+
+
+def copy(source: Ledger, target: Ledger) -> None:
+    for table in TABLES:
+        target.insert_rows(table, source.rows(f"SELECT * FROM {table}"))

@@ -1,0 +1,114 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from sayonce.client import running_daemon
+from sayonce.store import backups, migrations
+from sayonce.store.ledger import Ledger
+from world import CURSOR_FILE, read, write
+
+DAY = 86_400
+
+
+def texts(world):
+    return sorted(each["text"] for each in world.json("list", "--all"))
+
+
+def test_a_daily_backup_needs_a_day_and_a_change(world):
+    def rotate(day):
+        return backups.rotate_if_due(world.context.ledger, world.paths, 2e9 + day * DAY)
+
+    session = world.claude(world.project())
+    assert rotate(0) is None
+    for day in range(0, 16, 2):
+        session.types(f"Day {day}")
+        world.sync()
+        if day:
+            assert rotate(day - 1.5) is None
+        assert rotate(day + 0.1).path.stat().st_mode & 0o077 == 0
+    world.sync()
+    assert rotate(30) is None
+    assert len(backups.listed(world.paths.ledger)) == backups.KEPT["daily"]
+
+
+def test_a_migration_is_preceded_by_a_backup(tmp_path, monkeypatch):
+    Ledger(tmp_path / "ledger").close()
+    monkeypatch.setattr("sayonce.store.ledger.MIGRATIONS", [*migrations.MIGRATIONS, "SELECT 1"])
+    Ledger(tmp_path / "ledger").close()
+    [backup] = backups.listed(tmp_path / "ledger")
+    with closing(sqlite3.connect(backup.path)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (len(migrations.MIGRATIONS),)
+
+
+@pytest.mark.parametrize("damage", ["header", "middle", "emptied"])
+def test_a_damaged_ledger_is_kept_and_a_restore_loses_no_published_line(world, damage):
+    shop = world.project()
+    session = world.claude(shop).types("The webhook fires twice")
+    world.run("sync")
+    session.path.unlink()
+    world.run("remember", "Never mock the database.", cwd=shop)
+    world.run("backup", "create")
+    world.run("remember", "Keep prices in cents.", cwd=shop)
+    sound = world.paths.ledger.read_bytes()
+    damaged = {
+        "header": b"x" * 100 + sound[100:],
+        "middle": sound[:8192] + b"\xff" * 20_000 + sound[28_192:],
+        "emptied": b"",
+    }[damage]
+    world.paths.ledger.write_bytes(damaged)
+
+    for _ in range(2):
+        assert "backup restore" in world.fail("sync")
+    assert world.json("backup", "list")
+    world.run("backup", "restore", "--yes")
+    kept = [path.read_bytes() for path in world.paths.data.glob("damaged/*.sqlite")]
+    assert kept == ([damaged] if damaged else [])
+    assert texts(world) == ["Keep prices in cents.", "Never mock the database."]
+    assert "cents" in read(shop / CURSOR_FILE)
+    assert "webhook" in world.json("search", "webhook", cwd=shop)[0]["text"]
+
+
+def test_a_restore_restarts_the_daemon_and_keeps_a_pause(world):
+    shop, blog = world.project(), world.project("blog")
+    name = world.json("remember", "Never mock the database.", cwd=shop)["id"]
+    world.start()
+    made = world.json("backup", "create")
+    world.run("forget", name)
+    world.run("project", "pause", blog)
+    try:
+        result = world.json("backup", "restore", made["name"], "--yes")
+        assert running_daemon(world.paths)
+        assert "mock" in read(shop / CURSOR_FILE)
+        assert {p["path"]: p["state"] for p in world.json("project", "list")}[str(blog)] == "paused"
+    finally:
+        world.run("stop")
+    assert result["previous"] in [each["path"] for each in world.json("backup", "list")]
+
+
+def test_a_bad_backup_changes_nothing_and_empty_starts_afresh(world, tmp_path):
+    world.claude(world.project()).types("From now on, always use pnpm")
+    assert "no backup" in world.fail("backup", "restore", "--yes")
+    world.run("sync")
+    before = texts(world)
+    for content in (b"", b"nonsense" * 1000):
+        bad = write(tmp_path / "bad", content)
+        assert "Nothing was changed" in world.fail("backup", "restore", bad, "--yes")
+    assert texts(world) == before
+    world.paths.ledger.write_bytes(b"nonsense" * 1000)
+    assert "set aside" in world.fail("list")
+    world.run("backup", "restore", "--empty")
+    assert texts(world) == before != []
+
+
+def test_better_patterns_reach_the_backups(world, monkeypatch):
+    secret = "sk-ant-api03-" + "Zq8xW3vT" * 6
+    world.claude(world.project()).types(f"Deploy with {secret} please")
+    with monkeypatch.context() as older:
+        older.setattr("sayonce.ingest.gate.redact", str)
+        older.setattr("sayonce.ingest.gate.VERSION", "older")
+        world.run("sync")
+        backup = world.json("backup", "create")
+    world.run("sync")
+    assert secret.encode() not in world.stored_bytes()
+    assert backup["name"] in world.run("backup", "list")
