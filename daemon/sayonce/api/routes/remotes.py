@@ -1,0 +1,103 @@
+"""Remotes: where memory travels between a person's machines, or within a team."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.context import Context
+from sayonce.engine import Engine
+from sayonce.ingest import identity
+from sayonce.ingest.redact import redact
+from sayonce.remote import names, remotes
+from sayonce.remote.job import exchange
+from sayonce.remote.remotes import Remote
+from sayonce.remote.status import RemoteState, remote_states
+from sayonce_config.errors import SayonceError
+
+Uri = Annotated[
+    str, Meta(min_length=1, max_length=4096, description="s3://bucket/folder, or an absolute path")
+]
+
+
+@operation("GET", "/v1/remotes")
+async def list_remotes(engine: Engine, request: Request) -> list[RemoteState]:
+    """The remotes, and how each stands."""
+    return await engine.read(remote_states, engine.context.ledger)
+
+
+class RemoteRequest(Request):
+    uri: Uri
+    endpoint: Annotated[str, Meta(max_length=4096)] = ""
+    region: Annotated[str, Meta(pattern=r"^[a-zA-Z0-9-]{0,40}$")] = ""
+    conversations: bool = False
+    team: bool = False
+    projects: tuple[Folder, ...] = ()
+    author: Annotated[str, Meta(max_length=100)] = ""
+
+
+@operation("POST", "/v1/remotes")
+async def add_remote(engine: Engine, request: RemoteRequest) -> RemoteState:
+    """Add a remote, or change one, and exchange with it. If that fails, it stays, with `error`."""
+    context, uri = engine.context, remotes.checked_uri(request.uri)
+    _check_options(request)
+    remote = Remote(
+        uri=uri,
+        endpoint=remotes.checked_endpoint(request.endpoint),
+        region=request.region,
+        team=request.team,
+        author=await engine.read(_author, context, request),
+        conversations=request.conversations,
+    )
+    if remote.folder and (remote.endpoint or remote.region):
+        raise SayonceError("A folder has no endpoint or region.", "Those are for s3:// remotes.")
+    projects = await engine.write(lambda: [_team_project(context, p) for p in request.projects])
+    if remote.folder:
+        await engine.read(remotes.prepare, remote.folder)
+    await engine.change(remotes.add, context.ledger, remote, projects)
+    await exchange(engine, True)
+    states = await engine.change(remote_states, context.ledger)
+    return next(state for state in states if state.uri == uri)
+
+
+def _check_options(request: RemoteRequest) -> None:
+    if request.team and request.conversations:
+        raise SayonceError("A team remote never carries conversations.", "Leave one option out.")
+    if request.team and not request.projects:
+        raise SayonceError("A team remote needs a project.", "Name each with --project DIR.")
+    if not request.team and (request.projects or request.author):
+        raise SayonceError(
+            "Only a team remote has an author and named projects: your own carries them all.",
+            "Add --team, or leave out --project and --author.",
+        )
+
+
+def _author(context: Context, request: RemoteRequest) -> str:
+    if not request.team:
+        return ""
+    uri = remotes.checked_uri(request.uri)
+    before = context.ledger.value("SELECT author FROM remotes WHERE uri = ?", uri)
+    author = request.author.strip() or before or remotes.default_author(context, request.projects)
+    return " ".join(redact(author).split())[:100]
+
+
+def _team_project(context: Context, folder: str) -> int:
+    project = identity.register(context, folder).project
+    if project.id not in names.current(context):
+        raise SayonceError(
+            f"{project.root} has no git remote by which teammates could know it, or is paused.",
+            "Add one with `git remote add origin URL`.",
+        )
+    return project.id
+
+
+class RemoteRemoval(Request):
+    uri: Uri
+
+
+@operation("POST", "/v1/remotes/remove")
+async def remove_remote(engine: Engine, request: RemoteRemoval) -> list[RemoteState]:
+    """Stop using a remote, and give those that are left. Nothing is deleted, here or there."""
+    ledger = engine.context.ledger
+    await engine.write(remotes.remove, ledger, remotes.checked_uri(request.uri))
+    return await engine.read(remote_states, ledger)

@@ -1,0 +1,67 @@
+"""Conversations travel turn by turn, and arrive as sessions that can be searched."""
+
+from itertools import groupby
+
+from sayonce.context import Context
+from sayonce.ingest import gate
+from sayonce.remote.records import EVERYWHERE, Conversation, Row, TurnRecord, encode
+from sayonce.store import projects, sessions
+from sayonce.store.ledger import Ledger
+from sayonce_adapters.records import Session, Turn
+
+
+def row_key(turn: str) -> str:
+    return f"turn {turn}"
+
+
+def rows_of(ledger: Ledger, names: dict[int, str], id: str) -> list[Row]:
+    row = ledger.row("SELECT * FROM turns WHERE id = ?", id)
+    if row is None:
+        return []
+    turn = sessions.turn_from(row)
+    session = sessions.by_id(ledger, turn.session)
+    if session.project and session.project not in names:
+        return []
+    record = TurnRecord(
+        session=Conversation(
+            session.tool,
+            session.name,
+            session.title,
+            session.branch,
+            session.started,
+            bool(session.mirror),
+        ),
+        order=turn.id,
+        key=row["key"],
+        role=turn.role,
+        action=turn.action,
+        text=turn.text,
+        time=turn.time,
+        paths=turn.paths,
+        scripted=turn.scripted,
+    )
+    name = names[session.project] if session.project else EVERYWHERE
+    return [Row("turn", row_key(id), name, encode(record))]
+
+
+def receive(context: Context, project: int | None, records: list[TurnRecord]) -> None:
+    ledger = context.ledger
+    place = projects.project_by_id(ledger, project)
+    waiting = "SELECT id FROM turns WHERE uncurated"
+    before = set(ledger.column(waiting))
+    for head, group in groupby(sorted(records, key=lambda r: r.order), lambda r: r.session):
+        turns = [Turn(r.key, r.role, r.text, r.time, r.action, r.paths, r.scripted) for r in group]
+        session = Session(
+            head.name,
+            turns,
+            folder=str(place.root) if place else "",
+            title=head.title,
+            branch=head.branch,
+            started=head.started,
+            mirror=head.mirror,
+            foreign=True,
+        )
+        sessions.store(ledger, head.tool, gate.redact_session(session), project, head.started)
+    # The machine where they were typed has learnt from them, and sends what it learnt.
+    arrived = [(id,) for id in ledger.column(waiting) if id not in before]
+    ledger.execute_many("UPDATE turns SET uncurated = 0 WHERE id = ?", arrived)

@@ -1,0 +1,72 @@
+"""Plans and handoffs on a remote. How they merge is for `sayonce.plans.exchange` to say."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from sayonce.context import Context
+from sayonce.erasing.phrases import Eraser
+from sayonce.plans import exchange, store
+from sayonce.remote import replicas
+from sayonce.remote.records import EVERYWHERE, Name, Row, Time, encode
+from sayonce.store.ledger import Ledger
+
+_Id = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
+
+
+class PlanRecord(exchange.PlanRecord, frozen=True, kw_only=True):
+    id: _Id
+    tool: Name = ""
+    created: Time
+    updated: Time
+
+
+class HandoffRecord(exchange.HandoffRecord, frozen=True, kw_only=True):
+    id: _Id
+    tool: Name = ""
+    started: Time
+    time: Time
+
+
+class PlanPurge(Struct, frozen=True):
+    id: _Id
+
+
+SHAPES = {"plan": PlanRecord, "handoff": HandoffRecord}
+
+
+def latest(ledger: Ledger) -> int:
+    return int(ledger.get("plan_sequence", "0"))
+
+
+def rows_since(context: Context, names: dict[int, str], cursor: int) -> list[Row]:
+    rows = []
+    for record in exchange.records_changed_since(context, cursor)[0]:
+        if record.project in names:
+            kind = "plan" if isinstance(record, exchange.PlanRecord) else "handoff"
+            rows.append(Row(kind, f"{kind} {record.id}", names[record.project], encode(record)))
+    return rows
+
+
+def purge_row(ledger: Ledger, id: str) -> Row:
+    ledger.execute("INSERT OR IGNORE INTO purged_records VALUES (?)", f"plan {id}")
+    return Row("purged plan", f"plan {id}", EVERYWHERE, encode(PlanPurge(id)))
+
+
+def delete(ledger: Ledger, id: str) -> bool:
+    """Whether it was here."""
+    ledger.execute("INSERT OR IGNORE INTO purged_records VALUES (?)", f"plan {id}")
+    projects = ledger.column("DELETE FROM plans WHERE id = ? RETURNING project", id)
+    for project in projects:
+        store.request(ledger, project)
+    return bool(projects)
+
+
+def receive(context: Context, eraser: Eraser, project: int, record: exchange.Record) -> None:
+    ledger = context.ledger
+    # The id of a handoff that was drawn from a session starts that session's digest.
+    of_session = "SELECT 1 FROM purged_sessions WHERE digest >= ?1 AND digest < ?1 || '~'"
+    if replicas.is_purged(ledger, f"plan {record.id}") or ledger.value(of_session, record.id):
+        return
+    text, title = eraser.erase(record.text), eraser.erase(record.title)
+    exchange.receive(context, project, structs.replace(record, text=text, title=title))

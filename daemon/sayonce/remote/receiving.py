@@ -1,0 +1,175 @@
+"""Check the rows of another machine's table, and take them into the ledger."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Struct, structs
+
+from sayonce.context import Context
+from sayonce.curate import purging
+from sayonce.curate.keys import digest_of
+from sayonce.erasing import sweeping
+from sayonce.erasing.phrases import Eraser
+from sayonce.remote import arrivals, conversations, plans, records, remotes, replicas, team
+from sayonce.remote.records import (
+    EVERYWHERE,
+    Entry,
+    MemoryRecord,
+    Purge,
+    Row,
+    SessionPurge,
+    TurnRecord,
+)
+from sayonce.remote.remotes import Remote
+from sayonce.store import purged, sessions
+from sayonce.store.indexer import Indexer
+from sayonce.store.ledger import Ledger
+
+_T = TypeVar("_T")
+
+_OWN = {
+    "memory": MemoryRecord,
+    "turn": TurnRecord,
+    "purge": Purge,
+    "purged session": SessionPurge,
+    "purged plan": plans.PlanPurge,
+    **plans.SHAPES,
+}
+_TEAM = {"entry": Entry}
+
+
+class Arrival(NamedTuple):
+    key: str
+    project: str
+    record: Any
+
+
+class Checked(Struct):
+    arrivals: list[Arrival] = []
+    invalid: int = 0
+    newer: bool = False  # some rows are in a format that we do not know
+
+
+def check(remote: Remote, rows: Iterable[Row]) -> Checked:
+    """Validate and redact. It needs no ledger, so it can run beside the writer."""
+    shapes: dict[str, Any] = _TEAM if remote.team else _OWN
+    checked = Checked()
+    for row in rows:
+        if isinstance(row.format, int) and row.format > records.FORMAT:
+            checked.newer = True
+            continue
+        try:
+            record = records.decode(row.body, shapes[row.kind])
+            key = msgspec.convert(row.key, records.Name)
+        except (KeyError, TypeError, RecursionError, msgspec.MsgspecError):
+            checked.invalid += 1
+        else:
+            checked.arrivals.append(Arrival(key, row.project, record))
+    return checked
+
+
+def receive(context: Context, indexer: Indexer, remote: Remote, found: list[Arrival]) -> None:
+    places: dict[str, list[int | None]] = defaultdict(list)
+    for project, name in sorted(remotes.travelling(context, remote).items()):
+        places[name].append(project)  # two clones are two projects with one name
+    if remote.team:
+        _receive_entries(context, indexer, places, found)
+        return
+    places[EVERYWHERE] = [None]
+    # First, since what follows may have been said again after them.
+    _purge_memories(context, indexer, places, _of_type(found, Purge))
+    _purge_sessions(context, indexer, {each.digest for each in _of_type(found, SessionPurge)})
+    for plan in _of_type(found, plans.PlanPurge):
+        with context.ledger.transaction():
+            if plans.delete(context.ledger, plan.id):
+                sweeping.mark_due(context.ledger)
+    sweeping.sweep_if_due(context.ledger, indexer)
+    ledger, eraser = context.ledger, purged.eraser(context.ledger)
+    turns: dict[int | None, list[TurnRecord]] = defaultdict(list)
+    again: list[str] = []
+    with ledger.transaction():
+        mark = ledger.value("SELECT coalesce(max(id), 0) FROM outbox")
+        for _, name, record in found:
+            if isinstance(record, MemoryRecord):
+                kept = _without_purged(ledger, eraser, record)
+                for place in places[name]:
+                    again += arrivals.receive(context, place, name, kept) if kept else ()
+            elif isinstance(record, TurnRecord) and places[name]:
+                turns[places[name][0]].append(record)
+            elif isinstance(record, plans.PlanRecord | plans.HandoffRecord):
+                for project in filter(None, places[name][:1]):
+                    plans.receive(context, eraser, project, record)
+        for place, each in turns.items():
+            conversations.receive(context, place, each)
+        # What came from this remote need not go back to it.
+        ledger.execute("DELETE FROM outbox WHERE remote = ? AND id > ?", remote.id, mark)
+        ledger.execute_many("INSERT INTO changed_memories VALUES (?)", [(id,) for id in again])
+
+
+def _of_type(found: list[Arrival], shape: type[_T]) -> list[_T]:
+    return [each.record for each in found if isinstance(each.record, shape)]
+
+
+def _without_purged(ledger: Ledger, eraser: Eraser, record: MemoryRecord) -> MemoryRecord | None:
+    """A machine that has not yet heard of a purge must not bring its words back."""
+    if eraser.erase(record.wording.text) != record.wording.text:
+        return record if record.standing.origin == "user" else None  # as `remember` may
+    evidence = [
+        structs.replace(each, quote=eraser.erase(each.quote))
+        for each in record.evidence
+        if not (each.session and purged.has_session(ledger, each.tool, each.session))
+    ]
+    history = [structs.replace(each, text=eraser.erase(each.text)) for each in record.history]
+    return structs.replace(record, evidence=tuple(evidence), history=tuple(history))
+
+
+def _purge_memories(
+    context: Context, indexer: Indexer, places: dict[str, list[int | None]], purges: list[Purge]
+) -> None:
+    ledger, ids = context.ledger, []
+    for purge in purges:
+        for project in places[purge.project]:
+            arrivals.find(ledger, project, purge.project, purge.identity)
+        ids += ledger.column(
+            "SELECT id FROM replicas JOIN memories ON id = memory WHERE uid = ?", purge.identity.uid
+        )
+    if ids:
+        purging.purge(context, ids, indexer)
+    uids = [purge.identity.uid for purge in purges]
+    new = [(uid,) for uid in uids if not replicas.is_purged(ledger, uid)]
+    ledger.execute_many("INSERT OR IGNORE INTO purged_records VALUES (?)", new)
+
+
+def _purge_sessions(context: Context, indexer: Indexer, digests: set[str]) -> None:
+    ledger = context.ledger
+    for id, tool, name in ledger.rows("SELECT id, tool, name FROM sessions") if digests else ():
+        if digest_of(tool, name) in digests:
+            purging.purge_session(context, sessions.by_id(ledger, id), indexer)
+    new = digests - set(ledger.column("SELECT digest FROM purged_sessions")) if digests else ()
+    if new:  # the conversation never came here, but quotes and a handoff may have
+        with ledger.transaction():
+            ledger.execute_many("INSERT INTO purged_sessions VALUES (?)", [(d,) for d in new])
+            for tool, name in ledger.rows("SELECT DISTINCT tool, session FROM evidence"):
+                if digest_of(tool, name) in new:
+                    sql = "DELETE FROM evidence WHERE tool = ? AND session = ?"
+                    ledger.execute(sql, tool, name)
+            drawn = "DELETE FROM handoffs WHERE instr(?, id) = 1"
+            ledger.execute_many(drawn, [(digest,) for digest in new])
+            sweeping.mark_due(ledger)
+
+
+def _receive_entries(
+    context: Context, indexer: Indexer, places: dict[str, list[int | None]], found: list[Arrival]
+) -> None:
+    ledger, eraser = context.ledger, purged.eraser(context.ledger)
+    with ledger.transaction():
+        for key, name, entry in found:
+            for project in places[name] if eraser.erase(entry.text) == entry.text else ():
+                assert project
+                # Not a purge, which would let a teammate erase the user's own words.
+                for id in team.receive(context, project, key, entry):
+                    ledger.execute("DELETE FROM memories WHERE id = ?", id)
+                    sweeping.mark_due(ledger)
+    sweeping.sweep_if_due(ledger, indexer)
