@@ -10,7 +10,8 @@ from typing import Literal
 NAME = "sayonce"
 HOOK_SECONDS = 10
 
-Purpose = Literal["mcp", "hook", "rules", "hints"]
+# An option is a setting of the tool's own. It is added only if the user has not set it.
+Purpose = Literal["mcp", "hook", "rules", "hints", "option"]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from sayonce_adapters import jsonc
 from sayonce_adapters.host import Host
-from sayonce_adapters.turns import absolute, mapping
-from sayonce_adapters.whole import load_beside, mappings, stripped
-from sayonce_config.text import read_text
+from sayonce_adapters.tool_settings import json_settings
+from sayonce_adapters.turns import absolute
+from sayonce_adapters.whole import mappings, stripped
 
 EDITOR_VARIABLES = ("XDG_CONFIG_HOME", "APPDATA", "VSCODE_PORTABLE")
 
@@ -24,7 +23,10 @@ def user_folders(host: Host, *forks: str) -> list[Path]:
 def local_path(value: object) -> str:
     """The absolute path that a path, a URI or a serialised URI names. Empty for a remote one."""
     if isinstance(value, dict):
-        path = stripped(value.get("path")) if value.get("scheme", "file") == "file" else ""
+        if value.get("scheme", "file") != "file":
+            return ""
+        path = stripped(value.get("fsPath") or value.get("path"))
+        path = path or local_path(value.get("external"))
     elif (path := stripped(value)).startswith("file://"):
         path = unquote(path[7:] if path[7:8] == "/" else path[5:])
     path = path[1:] if re.match(r"/[A-Za-z]:", path) else path
@@ -33,11 +35,11 @@ def local_path(value: object) -> str:
 
 def workspace_folder(storage: Path) -> str:
     """The folder of `workspaceStorage/<id>`; the first, if the workspace has several."""
-    workspace = mapping(load_beside(storage / "workspace.json"))
+    workspace = json_settings(storage / "workspace.json")
     if not (file := local_path(workspace.get("workspace"))):
         return local_path(workspace.get("folder"))
     try:
-        first = mappings(mapping(jsonc.loads(read_text(Path(file)))).get("folders"))[0]
+        first = mappings(json_settings(Path(file)).get("folders"))[0]
         named = local_path(first.get("uri") or first.get("path"))
         return named or str((Path(file).parent / first["path"]).resolve())
     except (OSError, ValueError, LookupError, TypeError):

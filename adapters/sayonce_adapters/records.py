@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from sayonce_adapters.spans import without_our_blocks
+
 # Only what a person typed is `human`. Injected context and tool output are not kept at all.
 Role = Literal["human", "pasted", "assistant", "subagent", "tool"]
 
@@ -41,6 +43,11 @@ class Turn(Struct):
     # Shared by this turn's copies in other sessions. Needed only where a fork changes the time:
     # the same text at the same time is a copy anyway.
     identity: str = ""
+
+    def __post_init__(self) -> None:
+        # Whichever tool files our hook's output under the user's name, nobody typed it.
+        if self.role == "human":
+            self.text = without_our_blocks(self.text)
 
 
 class Session(Struct):

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+_OUR_MARKER = re.compile(
+    r"(?:<|&lt;)!-- sayonce:(?:context )?(begin(?= --(?:>|&gt;)\r?\n)|end) --(?:>|&gt;)"
+)
+
 
 def cut(text: str, *tags: str) -> str:
     """`text` without these wrappers and what they hold, stripped."""
@@ -11,6 +15,18 @@ def cut(text: str, *tags: str) -> str:
         for tag in tags:
             text = "".join(piece for wrapped, piece in split(text, tag) if not wrapped)
     return text.strip()
+
+
+def without_our_blocks(text: str) -> str:
+    """`text` without what stands between sayonce's markers, which some tools escape."""
+    kept, done, start = [], 0, None
+    for marker in _OUR_MARKER.finditer(text):
+        if marker[1] == "begin":
+            start = marker.start() if start is None else start
+        elif start is not None:
+            kept.append(text[done:start])
+            done, start = marker.end(), None
+    return "".join([*kept, text[done:]]).strip() if kept else text
 
 
 def inside(text: str, tag: str) -> list[str]:

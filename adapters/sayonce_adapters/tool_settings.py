@@ -1,21 +1,18 @@
 """Look into another tool's settings. A missing or broken file has no settings."""
 
-import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from sayonce_adapters.jsonl import parse
+from sayonce_adapters import jsonc
 from sayonce_adapters.turns import mapping
 from sayonce_config.text import read_text
 
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-
 
 def json_settings(path: Path) -> dict[str, Any]:
-    """Comments are allowed."""
+    """Comments and trailing commas are allowed."""
     try:
-        return mapping(parse(_STRING_OR_COMMENT.sub(r"\1", read_text(path)).encode()))
+        return mapping(jsonc.loads(read_text(path)))
     except (OSError, ValueError):
         return {}
 

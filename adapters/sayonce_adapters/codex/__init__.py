@@ -99,14 +99,18 @@ class Codex(Adapter):
 
     def entries(self, launch: Launch) -> Sequence[Entry]:
         hooks, starts = self.folder / "hooks.json", "startup|clear|compact"
+        config = self.folder / "config.toml"
         return [
-            mcp_server(self.folder / "config.toml", launch, "mcp_servers"),
             *hook_groups(hooks, launch, self.name, self.hook, matcher=starts, timeout=HOOK_SECONDS),
+            mcp_server(config, launch, "mcp_servers"),
+            # By default a first turn goes without the tools of a server that takes a second to
+            # start. `required` would also make it wait, but then Codex fails whenever we do.
+            Entry("option", config, ("mcp_optional_startup_grace_ms",), 10_000),
         ]
 
     def step_left(self, launch: Launch) -> str:
         """Codex skips a hook, silently, until its settings record that the user trusts it."""
-        start = self.entries(launch)[1]
+        start = self.entries(launch)[0]
         settings = [toml_settings(self.folder / "config.toml")]
         for index, group in enumerate(sequence(setting([json_settings(start.path)], *start.keys))):
             key = f"{start.path}:session_start:{index}:0"

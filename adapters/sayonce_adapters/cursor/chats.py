@@ -9,8 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sayonce_adapters.cursor.bubbles import bubble_turns, time_of
-from sayonce_adapters.cursor.folders import Chats, local_path, row
+from sayonce_adapters.cursor.folders import Chats, row
 from sayonce_adapters.database import read_only
+from sayonce_adapters.editors import local_path
 from sayonce_adapters.host import Host
 from sayonce_adapters.jsonl import Record
 from sayonce_adapters.records import Batch, Position, Session, Turn

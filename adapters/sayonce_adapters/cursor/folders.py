@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from urllib.parse import unquote
 
 from sayonce_adapters.database import read_only
+from sayonce_adapters.editors import local_path, workspace_folder
 from sayonce_adapters.host import Host
 from sayonce_adapters.jsonl import Record, parse
 from sayonce_adapters.records import UnreadableError
@@ -16,7 +16,6 @@ from sayonce_adapters.tool_settings import json_settings
 from sayonce_adapters.turns import absolute, mapping, sequence, string
 
 _NOT_KEPT = re.compile(r"[^A-Za-z0-9]+")
-_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 
 
 def row(database: sqlite3.Connection, key: str, table: str = "cursorDiskKV") -> Record:
@@ -24,17 +23,6 @@ def row(database: sqlite3.Connection, key: str, table: str = "cursorDiskKV") -> 
     query = f"SELECT CAST(value AS BLOB) FROM {table} WHERE key = ?"
     found = database.execute(query, (key,)).fetchall()
     return mapping(parse(found[0][0])) if found and found[0][0] else {}
-
-
-def local_path(uri: object) -> str:
-    """The path of a URI, given as text or as the editor's object. Nothing for a remote one."""
-    if isinstance(uri, dict):
-        if uri.get("scheme", "file") != "file":
-            return ""
-        path = string(uri.get("fsPath") or uri.get("path")) or local_path(uri.get("external"))
-    else:
-        path = unquote(string(uri)[7:]) if string(uri).startswith("file:///") else string(uri)
-    return absolute(_DRIVE.sub("", path))
 
 
 class Chats:
@@ -82,14 +70,7 @@ class Chats:
         return {path.stem: path.parent.parent for path in mirrors}
 
     def _workspace_folder(self, name: str) -> str:
-        if not name:
-            return ""
-        workspace = json_settings(self._workspaces / name / "workspace.json")
-        if file := local_path(workspace.get("workspace")):
-            members = sequence(json_settings(Path(file)).get("folders"))
-            first = string(mapping(members[0]).get("path")) if members else ""
-            return str((Path(file).parent / first).resolve()) if first else ""
-        return local_path(workspace.get("folder"))
+        return workspace_folder(self._workspaces / name) if name else ""
 
 
 def of_slug(project: Path, host: Host) -> str:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from sayonce.client import UnreachableError, request
+from sayonce.connect import hooks
 from sayonce.connect.editing import Editor, Record
 from sayonce.connect.launching import launch_of
 from sayonce.connect.standing import ToolState, by_file, content_of, left_alone, state_of
@@ -94,6 +95,7 @@ def _change(
             errors.append(left_alone(path, error))
     if writer.changes and not dry_run:
         _save(paths, done)
+        hooks.note(paths, known, launch)
         with contextlib.suppress(UnreachableError, SayonceError):
             request(paths, "POST", "/v1/connections", timeout=60)
     shown = [tool for tool in chosen if names or tool in found]

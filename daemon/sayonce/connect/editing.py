@@ -85,7 +85,7 @@ class Editor:
         present = self._at(keys)
         if present is None:
             value = [entry.value] if entry.listed else entry.value
-            self.record.added += [entry.keys] if entry.listed else []
+            self.record.added += [entry.keys] if entry.listed or entry.purpose == "option" else []
             while self._at(keys[:-1]) is None:
                 keys, value = keys[:-1], {keys[-1]: value}
                 self.record.added.append(entry.keys[: len(keys)])
@@ -108,7 +108,9 @@ class Editor:
         if entry.listed:
             for index in reversed(self._places(entry)):
                 self._remove((*entry.keys, index))
-        elif is_ours(entry, self._at(entry.keys)):
+        elif is_ours(entry, self._at(entry.keys)) and (
+            entry.purpose != "option" or entry.keys in self.record.added
+        ):
             self._remove(entry.keys)
         for length in range(len(entry.keys), 0, -1):
             keys = entry.keys[:length]
@@ -159,7 +161,7 @@ class Editor:
         start = _common(self.text, text)
         tail = _common(self.text[start:][::-1], text[start:][::-1])
         before = self.text[start : len(self.text) - tail]
-        if before.isascii() and redact(before) == before:
+        if redact(before.encode(errors="replace").decode()) == before:
             self.record.undo.append(Undo(_digest(text), start, len(text) - tail, before))
         self.text = text
 

@@ -113,8 +113,8 @@ class Yaml:
         return text[:start] + text[end:]
 
 
-def _pair(text: str, key: str | int) -> tuple[yaml.Node, yaml.Node]:
-    root = yaml.compose(text, yaml.BaseLoader)
+def _pair(text: str, key: str | int) -> tuple[Any, Any]:
+    root: Any = yaml.compose(text, yaml.BaseLoader)
     return [(name, node) for name, node in root.value if name.value == key][-1]
 
 

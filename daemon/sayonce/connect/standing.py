@@ -1,7 +1,7 @@
 """How far a tool is connected, going by its settings files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -67,12 +67,6 @@ def state_of(tool: Adapter, launch: Launch, only: Purpose | None = None) -> Tool
         " ".join(dict.fromkeys(faults)),
         tool.step_left(launch) if present else "",
     )
-
-
-def hook_states(tools: Sequence[Adapter], launch: Launch) -> dict[str, ToolState]:
-    """Of the tools whose hook is registered."""
-    states = (state_of(tool, launch, "hook") for tool in tools if tool.hook)
-    return {each.tool: each for each in states if each.hook}
 
 
 def _starts_another(entry: Entry, found: object) -> bool:

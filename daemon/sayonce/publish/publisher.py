@@ -1,11 +1,13 @@
 """One pass over one site: read edits back, read the rule files, route, write and report."""
 
+import json
 from pathlib import Path
 
 from msgspec import structs
 
 from sayonce.context import Context
 from sayonce.curate.keys import digest_of, key_of
+from sayonce.hook.text import FRAME_BYTES
 from sayonce.publish import applying, feedback, report
 from sayonce.publish.lines import Line
 from sayonce.publish.outlets import outlets
@@ -18,6 +20,7 @@ from sayonce.publish.site import Site
 from sayonce.publish.survey import real
 from sayonce.publish.writer import Writer
 from sayonce.store import memories, projects, written
+from sayonce.store.ledger import Ledger
 from sayonce.store.projects import Checkout
 from sayonce.store.written import Written
 from sayonce_adapters.adapter import Adapter
@@ -31,20 +34,26 @@ def publish(context: Context, checkout: Checkout | None, writer: Writer) -> None
         for file in site.written.values():
             feedback.read_back(site, file)
         read_rule_files(site)
-    router = _route(site, user_level)
+    router = _route(site, user_level, for_hooks=checkout is not None)
     files = {path: each for path, each in router.slices.items() if not each.outlet.fallback}
     applying.apply(site, files, writer)
-    _write_fallbacks(site, router, writer)
+    # The user's fallbacks are for folders that are no project yet. Projects must not count on them.
+    _write_fallbacks(site, router if checkout else _route(site, None, for_hooks=True), writer)
 
     faults = {} if site.removed else site.survey.faults | site.faults
     found = Report(
         site.name,
-        [_tool_report(site, tool, router) for tool in site.tools if tool.rule_files(site.root)],
+        [_tool_report(site, tool, router) for tool in site.tools if _takes_rules(site, tool)],
         [f"{path} was left alone: {why}." for path, why in sorted(faults.items())],
         [] if site.removed else [str(load.path) for load in site.survey.rule_files()],
     )
     if report.save(context.ledger, found) and checkout is None:
         projects.mark_unpublished(context.ledger, None)  # their slices make up what this lacks
+
+
+def _takes_rules(site: Site, tool: Adapter) -> bool:
+    """A tool may load no file at all until `connect` has named one in its settings."""
+    return bool(tool.rule_files(site.root) or (site.root and tool.targets(site.root)))
 
 
 def _adopt(site: Site) -> None:
@@ -63,7 +72,7 @@ def _adopt(site: Site) -> None:
             written.save(site.context.ledger, site.written[path])
 
 
-def _route(site: Site, user_level: Report | None) -> Router:
+def _route(site: Site, user_level: Report | None, *, for_hooks: bool) -> Router:
     settings = site.context.settings.slice
     limit = Size(settings.max_lines, settings.max_bytes)
     if site.root is None:  # or the user's rules could leave a project's no room
@@ -75,12 +84,15 @@ def _route(site: Site, user_level: Report | None) -> Router:
         if any(caps):
             outlet.room = min(filter(None, caps)) - _size_without_block(site, outlet.path)
     fallbacks = [
-        Outlet(fallback_file(site.context, site.name, tool.name), readers=frozenset([tool.name]))
+        Outlet(
+            fallback_file(site.context, site.name, tool.name),
+            readers=frozenset([tool.name]),
+            fallback=True,
+            room=tool.hook.limit - FRAME_BYTES if tool.hook else None,
+        )
         for tool in site.tools
-        if site.root and tool.rule_files(site.root)
+        if for_hooks and (tool.hook or _takes_rules(site, tool))
     ]
-    for outlet in fallbacks:
-        outlet.fallback = True
     above = user_level.tools if user_level else []
     spent = {tool.tool: Size(tool.slice_lines, tool.slice_bytes) for tool in above}
     room = {
@@ -130,6 +142,21 @@ def fallback_file(context: Context, checkout: str, tool: str) -> Path:
     return context.paths.data / "slices" / digest_of(checkout) / f"{tool}.md"
 
 
+def set_hooked(ledger: Ledger, steps: dict[str, str]) -> bool:
+    """Note the tools whose hook is registered, each with any step left. Whether that is news."""
+    if steps == _hooked(ledger):
+        return False
+    with ledger.transaction():
+        ledger.set("hooked", json.dumps(steps))
+        projects.mark_unpublished(ledger, None)
+    return True
+
+
+def _hooked(ledger: Ledger) -> dict[str, str]:
+    steps: dict[str, str] = json.loads(ledger.get("hooked", "{}"))
+    return steps
+
+
 def _write_fallbacks(site: Site, router: Router, writer: Writer) -> None:
     for tool in site.context.adapters:
         path = fallback_file(site.context, site.name, tool.name)
@@ -147,9 +174,10 @@ def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
         for path, load in site.survey.loads(tool).items()
         if load.certain
     }
+    step = _hooked(site.context.ledger).get(tool.name, tool.missing_step)
     waiting = []
     for each in slices:
-        if each.outlet.fallback:
+        if each.outlet.fallback and step:
             waiting = [line.memory for line in each.lines]
         else:
             size = each.size.bytes + (files[each.path].bytes if each.path in files else 0)
@@ -165,6 +193,6 @@ def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
         slice_bytes=spent.bytes,
         left_out=router.left_out[tool.name] if site.root else [],
         waiting=waiting,
-        step=tool.missing_step if waiting else "",
+        step=step if waiting else "",
         carried={memory: str(path) for memory, path in router.carried[tool.name].items()},
     )

@@ -29,6 +29,7 @@ from sayonce_config.errors import SayonceError
 
 MAX_REPLY = 16_000  # characters
 
+Send = Callable[[str, str, dict[str, Any]], Any]  # method, path and values, to the JSON result
 _Function = TypeVar("_Function", bound=Callable[..., str])
 
 
@@ -41,7 +42,7 @@ class Arguments(Struct, kw_only=True):
 
 @dataclass(frozen=True)
 class Caller:
-    send: Callable[[str, str, dict[str, Any]], Any]
+    send: Send
     # The `project` argument, else the client's first root, else its working folder.
     folder: str | None
 
