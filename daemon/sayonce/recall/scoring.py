@@ -17,6 +17,7 @@ _DATE = 1.3
 FULL = 2 + 2 * _WINDOW + _SESSION  # a match that is best in every way
 EXACT = 10  # more than all the others together, so that an exact match comes first
 
+_HANDOFF = 0.6  # it repeats a session, whose own turns should come first
 _SATURATION = 1.2  # BM25's k1
 
 
@@ -33,6 +34,7 @@ def score(ledger: Ledger, query: Query, matches: list[Match], now: float) -> Non
         else:  # it is its own window and its own session
             covered = sum(weights[term] for term in match.held)
             match.score += (2 * _WINDOW + _SESSION / (1 + _SATURATION)) * covered
+            match.score *= _HANDOFF if match.passage.kind == "handoff" else 1
     counts = {key: Counter(t for m in group for t in m.held) for key, group in sessions.items()}
     session_weights = _weights(counts.values())
     reach = _reach(ledger, [m.passage.turn for s in sessions.values() if s[1:] for m in s])
