@@ -1,5 +1,6 @@
 """What other machines call a project: its git remote, however that is spelt."""
 
+import contextlib
 import posixpath
 import re
 from pathlib import Path
@@ -64,7 +65,7 @@ def git_settings(file: Path) -> dict[tuple[str, str, str], str]:
 def user_settings(context: Context) -> dict[tuple[str, str, str], str]:
     found: dict[tuple[str, str, str], str] = {}
     for file in (context.host.home / ".config/git/config", context.host.home / ".gitconfig"):
-        if file.is_file():
+        with contextlib.suppress(OSError):
             found |= git_settings(file)
     return found
 

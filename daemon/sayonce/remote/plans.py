@@ -43,7 +43,10 @@ def rows_since(context: Context, names: dict[int, str], cursor: int) -> list[Row
     rows = []
     for record in exchange.records_changed_since(context, cursor)[0]:
         if record.project in names:
-            kind = "plan" if isinstance(record, exchange.PlanRecord) else "handoff"
+            kind = "handoff"
+            if isinstance(record, exchange.PlanRecord):  # SQLite gives its flags as numbers
+                flags = {"dropped": bool(record.dropped), "copied": bool(record.copied)}
+                kind, record = "plan", structs.replace(record, **flags)
             rows.append(Row(kind, f"{kind} {record.id}", names[record.project], encode(record)))
     return rows
 

@@ -116,7 +116,7 @@ class Table:
                 await self._handle.create_index("batch", config=BTree())
             await self._handle.optimize(
                 # A reader whose version goes from under it just tries again.
-                cleanup_older_than=timedelta(microseconds=1) if erase else timedelta(minutes=10),
+                cleanup_older_than=timedelta(milliseconds=1) if erase else timedelta(minutes=10),
                 delete_unverified=True,
                 compaction_options={
                     "target_rows_per_fragment": _FRAGMENT_ROWS,

@@ -38,7 +38,7 @@ def announce(context: Context, remote: Remote, names: dict[int, str], id: str) -
     else:
         return []
     ledger.execute(
-        "INSERT OR REPLACE INTO announced VALUES (?, ?, ?, ?)", remote.uri, id, name, stamp
+        "INSERT OR REPLACE INTO announced VALUES (?, ?, ?, ?)", id, remote.uri, name, stamp
     )
     return [Row("entry", digest_of(id), name, encode(entry))]
 
