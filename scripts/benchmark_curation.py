@@ -14,9 +14,10 @@ import tempfile
 import time
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from sayonce_config.paths import Paths
 
 HISTORIES = Path(__file__).with_name("training") / "histories.txt"
 _KEPT = ("PATH", "LANG", "HF_HUB_", "SSL_CERT_", "REQUESTS_CA_BUNDLE", "SAYONCE_MODEL_DIR")
+_MARKER = "From now on: "
 Row = dict[str, Any]
 
 
@@ -91,11 +93,19 @@ def scratch_home() -> Iterator[Home]:
             yield home
 
 
+def play(rows: list[Row], act: Callable[[Home, int, Row], None], size: int) -> dict[int, list[Row]]:
+    """The memories of each case. A home holds `size` projects, as nobody has thousands."""
+    found: dict[int, list[Row]] = defaultdict(list)
+    for start in range(0, len(rows), size):
+        with scratch_home() as home:
+            for case, row in enumerate(rows[start : start + size], start):
+                act(home, case, row)
+            found |= home.memories()
+    return found
+
+
 def turns(rows: list[Row]) -> None:
-    with scratch_home() as home:
-        for case, row in enumerate(rows):
-            home.type(case, row["text"])
-        found = home.memories()
+    found = play(rows, lambda home, case, row: home.type(case, row["text"]), 60)
     weight: Counter[tuple[str, str]] = Counter()
     for case, row in enumerate(rows):
         states = {each["state"] for each in found[case]}
@@ -112,9 +122,7 @@ def turns(rows: list[Row]) -> None:
 
 def _outcome(memories: list[Row], old: str) -> str:
     def said_first(memory: Row) -> bool:
-        return any(
-            each["quote"].rstrip(".") in f"From now on: {old}" for each in memory["evidence"]
-        )
+        return any(each["quote"].rstrip(".") in _MARKER + old for each in memory["evidence"])
 
     first = next(filter(said_first, reversed(memories)), None)
     if first is None:
@@ -126,22 +134,26 @@ def _outcome(memories: list[Row], old: str) -> str:
     return "asked" if any(each["conflicts"] for each in memories) else "left"
 
 
+def _remembered(home: Home, case: int, row: Row) -> None:
+    home.remember(case, row["old"])
+    home.remember(case, row["new"])
+
+
+def _typed(marker: str, home: Home, case: int, row: Row) -> None:
+    home.type(case, _MARKER + row["old"], hours_ago=2)
+    home.type(case, marker + row["new"], hours_ago=1)
+
+
 def pairs(rows: list[Row]) -> None:
-    ways = ("Both by `remember`", "Both typed with a marker", "The newer typed as it stands")
-    with scratch_home() as home:
-        for case, row in enumerate(rows):
-            home.remember(case, row["old"])
-            home.remember(case, row["new"])
-        for case, row in enumerate(rows, len(rows)):
-            home.type(case, f"From now on: {row['old']}", hours_ago=2)
-            home.type(case, f"From now on: {row['new']}", hours_ago=1)
-            home.type(case + len(rows), f"From now on: {row['old']}", hours_ago=2)
-            home.type(case + len(rows), row["new"], hours_ago=1)
-        found = home.memories()
-    for number, way in enumerate(ways):
+    ways: list[tuple[str, Callable[[Home, int, Row], None], int]] = [
+        ("Both typed with a marker", partial(_typed, _MARKER), 60),
+        ("The newer typed as it stands", partial(_typed, ""), 60),
+        ("Both by `remember`", _remembered, 8),
+    ]
+    for way, act, size in ways:
+        found = play(rows, act, size)
         count = Counter(
-            (row["label"], _outcome(found[case], row["old"]))
-            for case, row in enumerate(rows, number * len(rows))
+            (row["label"], _outcome(found[case], row["old"])) for case, row in enumerate(rows)
         )
         wrong = count["same", "retired"] + count["conflict", "merged"]
         wrong += count["distinct", "retired"] + count["distinct", "merged"]

@@ -119,7 +119,7 @@ def test_long_unconfirmed_rules_sink_and_pins_do_not(story, world):
         "".join(f"- Never touch shelf{n}.\n" for n in range(40)),
     )
     story.sync()
-    assert story.published("Sign every tag")
+    assert "Sign every tag" in read(story.root / CLAUDE_FILE)
     assert "changelog" not in read(story.root / CLAUDE_FILE)
     old = [each.memory.text for each in findings(story.context, None) if each.memory]
     assert "Always write changelog entries." in old
@@ -127,4 +127,4 @@ def test_long_unconfirmed_rules_sink_and_pins_do_not(story, world):
     world.ahead += 86_400
     assert world.sync() == set()
     story.says("Always write changelog entries.")
-    assert story.published("changelog")
+    assert "changelog" in read(story.root / CLAUDE_FILE)

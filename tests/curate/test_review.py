@@ -92,7 +92,7 @@ def test_sync_and_remember_return_with_their_results_in_place(story, world):
 def test_audit_reads_a_persons_own_files(story, world):
     story.says("hello")
     write(
-        story.root / "CLAUDE.md", "- Indent with tabs.\n- Keep every commit small.\n" + "\n" * 200
+        story.root / "CLAUDE.md", "- Indent with tabs.\n- Keep every commit small.\n" + "#\n" * 200
     )
     write(story.root / "AGENTS.md", "- Indent with spaces.\n- Keep every commit small.\n")
     found = world.json("audit", cwd=story.root)

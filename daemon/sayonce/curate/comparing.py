@@ -102,7 +102,8 @@ def _takes_in(kept: Memory, repeat: Memory) -> bool:
     if repeat.origin in FROM_FILES or not (repeat.state in _OPEN or _aged_out(repeat)):
         return False
     if kept.state == "rejected":  # it never returns, unless by the user's command
-        return repeat.origin != "user" and not repeat.pinned and repeat.created >= kept.created
+        said_again = kept.origin in SPOKEN and repeat.created >= kept.created
+        return repeat.origin != "user" and (repeat.state not in LIVE or said_again)
     if kept.state in LIVE:
         # Words that the user has just said must not go stale with the old ones.
         return repeat.state not in LIVE or (kept.state == repeat.state and kept.origin in SPOKEN)

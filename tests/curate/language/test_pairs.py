@@ -35,3 +35,17 @@ def test_any_text_can_be_compared(old, new):
 def test_a_narrower_rule_is_put_to_the_user_rather_than_merged():
     old, new = "Log every request body.", "Only log the body of failed requests."
     assert relation(old, new, 0.85) == "doubtful"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Merge develop into main.", "Merge main into develop."),
+        ("Never import services from models.", "Never import models from services."),
+        ("`just build` compiles the tool.", "`just tool` compiles the build."),
+        ("Always run the tests.", "Always run the slow tests."),
+        ("Run the linter before committing.", "Run the linter and formatter before committing."),
+    ],
+)
+def test_a_merge_never_loses_what_the_newer_rule_says(old, new):
+    assert relation(old, new, 0.95) != "same"

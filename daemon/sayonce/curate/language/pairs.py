@@ -5,14 +5,24 @@ restatement is nothing changed. The words must show either; the cosine only back
 opposite rules are as close in meaning as equal ones.
 """
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
 
 from sayonce.curate.language import vocabulary
-from sayonce.curate.language.claim import FAMILIES, Claim, Family, claim_of, is_number, terms
+from sayonce.curate.language.claim import (
+    FAMILIES,
+    LONGEST_RULE,
+    Claim,
+    Family,
+    claim_of,
+    is_number,
+    terms,
+)
 from sayonce.curate.language.prose import fold
 
 Relation = Literal["same", "reverses", "doubtful", "distinct"]
@@ -26,6 +36,8 @@ _BOUNDS = terms("max min limit threshold target version second character line wr
 _TURNING = terms(vocabulary.TURNING)
 _FILLING = terms("file type source line statement")
 _LOW_AND_HIGH = terms("max min")
+_CODE = re.compile(r"`([^`\n]{1,300})`")
+_DIRECTION = re.compile(r" (?:to|into|onto|from|imports?|calls?|depends? on|inside) ")
 
 
 class _Change(msgspec.Struct, frozen=True):
@@ -41,7 +53,7 @@ def relation(old: str, new: str, cosine: float | None) -> Relation:
     before, after = claim_of(old), claim_of(new)
     verdicts = [_weigh(before, after, change, cosine) for change in _changes(before, after)]
     if not verdicts:
-        if _restates(before, after, cosine):
+        if _restates(before, after, cosine) and not _differ_in_detail(old, new):
             return "same"
         return "doubtful" if _may_clash(before, after, cosine) else "distinct"
     if "reverses" in verdicts:
@@ -55,6 +67,26 @@ def topic_words(text: str) -> frozenset[str]:
     words = claim_of(text).words
     topics = words | {f"family:{one.name}" for one in FAMILIES if one.members & words}
     return frozenset(topics or fold(text).rstrip(".! ").split())
+
+
+def _differ_in_detail(old: str, new: str) -> bool:
+    """What a bag of words cannot see: other code, or the same words in other roles."""
+    was, now = (set(_CODE.findall(text)) for text in (old, new))
+    if was - now and now - was:
+        return True
+    before, after = _roles(old), _roles(new)
+    return any((second, first) in after - before for first, second in before - after)
+
+
+def _roles(text: str) -> set[tuple[str, str]]:
+    """Each word before "to", "from" and the like, with each word after it in its clause."""
+    return {
+        (first, second)
+        for clause in re.split(r"[,;]", text[:LONGEST_RULE])
+        for left, right in pairwise(_DIRECTION.split(clause)[:4])
+        for first in claim_of(left).words
+        for second in claim_of(right).words
+    }
 
 
 def _families(old: Claim, new: Claim) -> list[Family]:
@@ -191,5 +223,5 @@ def _restates(old: Claim, new: Claim, cosine: float | None) -> bool:
         return False
     if was or spelt_out:
         return cosine >= SIMILAR and shared >= max(2, len(extra))
-    # Merging keeps the old words, so what only the new rule says must be little.
-    return cosine >= CLOSE and shared >= 2 * len(now) and not (new.is_news or new.narrows)
+    # Merging keeps the old words, so whatever only the new rule says would be lost.
+    return cosine >= CLOSE and now <= _FILLING and not (new.is_news or new.narrows)
