@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sayonce.context import Context
 from sayonce.erasing import echoes, sweeping
-from sayonce.erasing.phrases import Eraser, Phrase, phrase_of
+from sayonce.erasing.phrases import Phrase, phrase_of
 from sayonce.store import memories, purged, sessions
 from sayonce.store.indexer import Indexer
 from sayonce.store.ledger import Ledger
@@ -20,10 +20,11 @@ def purge(context: Context, memory_ids: Iterable[str], indexer: Indexer | None =
     ledger, names = context.ledger, list(memory_ids)
     with ledger.transaction():
         found = [memory for name in names if (memory := memories.get(ledger, name))]
+        found += copies_of(ledger, found)
         phrases = phrases_of(ledger, found)
         _pardon(ledger)
         purged.add_phrases(ledger, phrases)
-        _record(context, names + [each.id for each in copies_of(ledger, found)])
+        _record(context, names + [memory.id for memory in found])
     if ledger.connection.in_transaction:
         sweeping.sweep_ledger(ledger)
     else:
@@ -38,6 +39,7 @@ def purge_session(context: Context, session: StoredSession, indexer: Indexer | N
         _pardon(ledger)
         # Words that never became a rule are in no other place, and may be anyone's in future.
         rules = [memory for memory in learnt if memory.state != "candidate"]
+        rules += copies_of(ledger, rules)
         purged.add_phrases(ledger, phrases_of(ledger, rules))
         purged.add_session(ledger, session.tool, session.name)
         for turn in sessions.turns(ledger, session.id):
@@ -50,32 +52,41 @@ def purge_session(context: Context, session: StoredSession, indexer: Indexer | N
             " WHERE session = ? AND fingerprint IS NOT NULL",
             session.id,
         )
-        _record(context, [memory.id for memory in learnt + copies_of(ledger, rules)])
+        _record(context, [memory.id for memory in learnt + rules])
     sweeping.sweep_if_due(ledger, indexer)
 
 
 def learnt_in(ledger: Ledger, session: StoredSession) -> list[Memory]:
+    """The memories that rest on it alone. A fork's copy of a turn may be the one that counted."""
     rows = ledger.rows(
-        "SELECT * FROM memories WHERE id IN (SELECT memory FROM evidence GROUP BY memory"
-        " HAVING max(session = ?1 AND tool = ?2)"
-        " AND min(session = ?1 AND tool = ?2 OR tool = 'assistant'))",
-        session.name,
-        session.tool,
+        """SELECT * FROM memories WHERE id IN (SELECT memory FROM (
+            SELECT memory, tool, session = ?1 AND tool = ?2 OR ifnull(turn, 0) IN (
+                SELECT id FROM turns
+                WHERE fingerprint IN (SELECT fingerprint FROM turns WHERE session = ?3)
+            ) AS own FROM evidence
+        ) GROUP BY memory HAVING max(own) AND min(own OR tool = 'assistant'))""",
+        *(session.name, session.tool, session.id),
     )
     return [memories.memory_from(row) for row in rows]
 
 
 def copies_of(ledger: Ledger, purging: Sequence[Memory]) -> list[Memory]:
-    """The other memories, of any project, that would have no word left."""
-    texts = (text for memory in purging for text in _wordings(ledger, memory))
-    eraser, names = Eraser(filter(None, map(phrase_of, texts))), {each.id for each in purging}
-    return [
-        memory
-        for memory in (memories.everywhere(ledger) if eraser else ())
-        if memory.id not in names
-        and (rest := eraser.erase(memory.text, "")) != memory.text
-        and not phrase_of(rest)
-    ]
+    """The other memories, of any project, that share a whole wording or quote with these."""
+    others = {memory.id: memory for memory in memories.everywhere(ledger)} if purging else {}
+    for memory in purging:
+        others.pop(memory.id, None)
+    own = {name: _digests(ledger, [memory]) for name, memory in others.items()}
+    found: list[Memory] = []
+    digests = _digests(ledger, purging)
+    while copies := [others.pop(name) for name in list(others) if own[name] & digests]:
+        found += copies
+        digests = _digests(ledger, copies)
+    return found
+
+
+def _digests(ledger: Ledger, found: Sequence[Memory]) -> set[str]:
+    phrases = (phrase_of(text) for memory in found for text in _wordings(ledger, memory))
+    return {phrase.digest for phrase in phrases if phrase}
 
 
 def phrases_of(ledger: Ledger, purging: Sequence[Memory]) -> list[Phrase]:

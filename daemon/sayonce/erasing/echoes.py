@@ -37,7 +37,8 @@ def echoes(ledger: Ledger, wordings: list[str], evidence: list[Evidence]) -> Ite
         turns = sessions.turns(ledger, session.id)
         typed = {turn.id: eraser.erase(turn.text) for turn in turns if turn.role == "human"}
         rare = every.difference(*map(_telling, typed.values()))
-        near, far, replying = [session.title], [], False
+        near, replying = [session.title], False
+        far: list[str] = []
         for turn in turns:
             if turn.role == "human":
                 replying = typed[turn.id] != turn.text

@@ -57,6 +57,7 @@ def sweep_ledger(ledger: Ledger) -> None:
         if eraser:
             rewrite_texts(ledger, eraser.erase)
         projects.mark_unpublished(ledger, None)
+        ledger.execute("INSERT OR IGNORE INTO plan_work SELECT 'project', id FROM projects")
 
 
 def _delete_sessions(ledger: Ledger) -> None:
@@ -68,11 +69,17 @@ def _delete_sessions(ledger: Ledger) -> None:
     for document, path in ledger.rows("SELECT id, path FROM documents WHERE kind = 'plan'"):
         if digest_of(purged.FILE, path) in digests:
             _delete_with_dependants(ledger, "documents", document)
+    ledger.execute(
+        "DELETE FROM plans WHERE session IN (SELECT session FROM turns WHERE action = 'plan'"
+        " GROUP BY session HAVING min(ifnull(fingerprint, 0) IN (SELECT * FROM purged_turns)))"
+    )
     forks = ledger.column(
         "DELETE FROM turns WHERE fingerprint IN (SELECT * FROM purged_turns) RETURNING session"
     )
     # A fork is named after its first turn, which it shares.
     ledger.execute_many("UPDATE sessions SET title = '' WHERE id = ?", [(n,) for n in set(forks)])
+    drawn = "DELETE FROM handoffs WHERE author = 'session' AND session = ?"
+    ledger.execute_many(drawn, [(fork,) for fork in set(forks)])
     if forks:
         ledger.execute(
             "DELETE FROM evidence WHERE turn IS NOT NULL AND turn NOT IN (SELECT id FROM turns)"
@@ -104,6 +111,20 @@ def _delete_memories(ledger: Ledger, eraser: Eraser) -> None:
 def _sweep_backup(ledger: Ledger, backup: Ledger) -> None:
     purged.copy(ledger, backup)
     sweep_ledger(backup)
+    backup.execute("DELETE FROM plan_copies WHERE plan NOT IN (SELECT id FROM plans)")
+
+
+def sweep_names(ledger: Ledger, paths: list[str]) -> None:
+    """After these files were withdrawn. A plan's file is named after its title, and was logged."""
+
+    def without(text: str) -> str:
+        for path in paths:
+            text = text.replace(path, ERASED)
+        return text
+
+    if paths:
+        clean_files(ledger, without)
+        ledger.scrub()
 
 
 def clean_backups(ledger: Ledger, clean: Callable[[Ledger], object]) -> None:

@@ -151,7 +151,7 @@ class _Loader:
             "digest": "",  # if its file is here too, that is read again
         }
         del fields["statements"]
-        document = documents.save(ledger, Document(**fields))
+        document = documents.save(ledger, msgspec.convert(fields, Document))
         self._result.documents += 1
         for each in exported.statements:
             if each.memory in ids:

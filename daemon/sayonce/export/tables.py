@@ -61,10 +61,14 @@ def restore(
                 row["session"] = sessions.get(row["session"])
                 if row["session"] is None:  # purged here
                     continue
+            if "sequence" in row:  # it counts as changed now, so that remotes are sent it
+                row["sequence"] = int(ledger.get("plan_sequence", "0")) + 1
             values = list(row.values())
             sql = f"INSERT OR IGNORE INTO {table} ({', '.join(row)}) VALUES ({marks(values)})"
             if ledger.execute(sql, *values).rowcount:
                 added[table].add(row.get("id"))
+                if "sequence" in row:
+                    ledger.set("plan_sequence", row["sequence"])
     return len(added["plans"]) + len(added["handoffs"])
 
 

@@ -12,7 +12,7 @@ class Document(Struct, kw_only=True):
     id: int = 0
     path: str
     checkout: str = ""
-    kind: Literal["rules", "notes", "plan"]
+    kind: Literal["rules", "notes", "plan", "handoff", "decision"]
     tool: str
     project: int | None
     title: str

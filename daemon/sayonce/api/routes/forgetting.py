@@ -10,6 +10,7 @@ from sayonce.context import DAY, Context
 from sayonce.curate import control, purging
 from sayonce.curate.language.statement import Kind
 from sayonce.engine import Engine
+from sayonce.erasing import sweeping
 from sayonce.ingest import identity
 from sayonce.store import memories, sessions, statements
 from sayonce.store.memories import Memory
@@ -70,7 +71,10 @@ async def forget_many(engine: Engine, request: ForgetRequest) -> Forgotten:
     await engine.change(reject)
     plan.memories = await engine.read(lambda: [memory_view(context, m) for m in existing()])
     if request.purge:
-        await engine.change(purge)
+        with engine.recording() as changes:
+            await engine.change(purge)
+        removed = [each.path for each in changes.values() if each.action == "removed"]
+        await engine.write(sweeping.sweep_names, ledger, removed)
     return plan
 
 
