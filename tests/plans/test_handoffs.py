@@ -45,7 +45,8 @@ def test_a_handoff_is_drawn_at_once_and_keeps_to_its_branch(world):
 def test_what_is_unknown_is_left_out(world):
     shop = world.project()
     session = world.claude(shop).types("Fix the typo")
-    session.calls("Edit", {"file_path": str(shop / "README.md")}).hears("Fixed.")
+    session.calls("Edit", {"file_path": str(shop / "README.md")})
+    session.hears("Fixed. It builds in a temporary virtual environment.")
     told = briefing(world, shop)
     assert "Changed README.md" in told
     assert "Temporary" not in told

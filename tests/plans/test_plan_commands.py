@@ -18,6 +18,9 @@ See `README.md`; it runs on Node.js, e.g. with `order.total`.
 - [ ] Add the model in `src/refund.py`
 - [ ] Change src/order.py:12
 - [ ] Send mail
+
+### `src/refund.py`
+It works like `src/other.py`.
 """
 COPY = "plans/add-refunds.md"
 

@@ -26,7 +26,7 @@ def tend(context: Context, writer: Writer, project: int) -> None:
     ):
         checkout = projects.checkout_at(ledger, Path(copy.checkout))
         plan = store.get(ledger, copy.plan)
-        if not checkout or checkout.project.state == "paused":
+        if not checkout or (checkout.project.state == "paused" and not context.withdrawn):
             continue
         gone = plan is None or Path(plan.checkout, plan.name) != Path(copy.path)
         if gone or is_removed(context, checkout) or not checkout.path.is_dir():

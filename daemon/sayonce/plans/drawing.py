@@ -22,7 +22,9 @@ _LAST_MESSAGES = 12
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _TEMPORARY = re.compile(
     r"(?i)\b(?:for now|for the (?:moment|time being)|temporarily|stop-?gap|work-?around|provisional"
-    r"|temporary(?! (?:files?|folders?|director|tables?))|in the meantime|hard-?coded? until)\b"
+    r"|(?:is|are|['’]s|as|only|just|a) temporary(?! \w)|temporary (?:until|while|and|so|because)"
+    r"|temporary (?:\w+ )?(?:fix|solution|hack|measure|decision|choice|stub|shim|patch|change)"
+    r"|temporary(?=:)|in the meantime|hard-?coded? until)\b"
 )
 _WARNING = re.compile(
     r"(?i)\b(?:note(?::| that)|important:|warning:|caveat|gotcha|beware|be aware|careful"

@@ -12,7 +12,7 @@ UNTITLED = "Untitled plan"
 _COMPLETE_LINE = "## Status: ✅ Complete"
 
 _BOX = re.compile(
-    r"[> ]*+(?:(?:[-*+•]|\d{1,3}(?:\.\d{1,3})*+[.)]?)\s++){0,2}\[(.?)\ufe0f?\]\s++(\S.*)"
+    r"^[> ]*+(?:(?:[-*+•]|\d{1,3}(?:\.\d{1,3})*+[.)]?)\s++){0,2}\[(.?)\ufe0f?\]\s++(\S.*)"
 )
 _TICKS = "xX✓✔✅☑"
 _STATUS = re.compile(r"(?i)\W*+(?:(?:plan|overall|current) )?status[*_ ]*+(?:[:：](.*)|$)")

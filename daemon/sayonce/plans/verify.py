@@ -97,6 +97,7 @@ def _named(text: str, root: Path, files: set[str]) -> dict[str, bool]:
     named: dict[str, bool] = {}
     endings = {name.split("/", depth)[-1] for name in files for depth in range(name.count("/") + 1)}
     headings: dict[int, str] = {}
+    about_file = 0  # the level of a heading that names a file; what is below it only describes it
     lines = list(prose(text))
     listed = [
         step.text for step in progress_of(text).steps if step.text not in text.split("\n---", 1)[-1]
@@ -106,6 +107,7 @@ def _named(text: str, root: Path, files: set[str]) -> dict[str, bool]:
         *((each.text, each.level) for each in lines),
     ]:
         if level:
+            about_file = about_file if level > about_file else 0
             headings = {depth: each for depth, each in headings.items() if depth < level}
             headings |= {level: line} if level > 1 else {}
         section = " ".join(headings.values())
@@ -129,7 +131,9 @@ def _named(text: str, root: Path, files: set[str]) -> dict[str, bool]:
             exists = name in endings and (marked or "." in name)
             new = marked and _FILE.fullmatch(name) and ("/" in name or _EXTENSIONS.search(name))
             if exists or new:
-                named[name] = named.get(name, False) or due
+                described = 0 < about_file != level and "] " not in line[:8]
+                named[name] = named.get(name, False) or (due and not described)
+                about_file = about_file or (level if level > 1 else 0)
             elif name.endswith(("/", "/*", "/**")):
                 named.setdefault(name, False)
     return named
