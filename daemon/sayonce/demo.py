@@ -34,7 +34,7 @@ class Demo:
             "SAYONCE_PORT": "0",
             "SAYONCE_MODEL_DIR": str(models if chosen else self.home / "models"),
         }
-        self.history = InventedHistory(self.home)
+        self.history = InventedHistory(self.home, self.environment)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -46,6 +46,7 @@ class Demo:
     def run(self, *arguments: str) -> str:
         done = subprocess.run(
             [sys.executable, "-P", "-m", "sayonce", *arguments],
+            stdin=subprocess.DEVNULL,
             cwd=self.history.project,
             env=self.environment,
             capture_output=True,

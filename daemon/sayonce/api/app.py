@@ -11,7 +11,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from sayonce import __version__
-from sayonce.api import guard, routes
+from sayonce.api import dashboard, guard, routes
+from sayonce.api.mcp.http import Endpoint
 from sayonce.api.operations import OPERATIONS, Failure, Operation, openapi
 from sayonce.engine import Engine, StoppingError
 from sayonce_config.errors import NotFoundError, SayonceError, describe
@@ -51,6 +52,10 @@ def application(engine: Engine, token: str) -> web.Application:
     app = web.Application(middlewares=[guarded], client_max_size=MAX_BODY)
     app.router.add_get("/health", health)
     app.router.add_get("/openapi.json", description)
+    dashboard.mount(app, engine)
+    mcp = Endpoint(engine.context.paths)
+    app.router.add_post("/mcp", mcp.handle)
+    app.on_cleanup.append(mcp.close)
     routes.register_all()
     for operation in OPERATIONS:
         app.router.add_route(operation.method, operation.path, partial(_serve, engine, operation))

@@ -5,10 +5,21 @@ import secrets
 
 from aiohttp import web
 
+from sayonce.api.dashboard import OPEN_ROUTES
+from sayonce.api.dashboard.sign_ins import SECRET_HEADER, SIGN_INS
 from sayonce_config.atomic import write_atomically
 from sayonce_config.paths import Paths
 
 _OPEN = ("/health", "/openapi.json")
+# All that a signed-in browser may call, with the paths below these. The rest needs the token.
+_FOR_BROWSERS = {
+    "GET": (
+        *("/v1/status", "/v1/tools", "/v1/projects", "/v1/dashboard"),
+        *("/v1/memories", "/v1/inbox", "/v1/audit", "/v1/search", "/v1/read", "/v1/sessions"),
+        *("/v1/plans", "/v1/handoffs"),
+    ),
+    "POST": ("/v1/memories", "/v1/pause", "/v1/sync", "/sign-out"),
+}
 
 
 def token_of(paths: Paths) -> str:
@@ -28,8 +39,25 @@ def check(request: web.Request, token: str) -> None:
     origin = request.headers.get("Origin")
     if origin is not None and origin not in [f"http://{host}" for host in hosts]:
         raise web.HTTPForbidden(text="Requests from web pages of other origins are refused.")
-    if request.path in _OPEN:
+    if request.path in _OPEN or request.match_info.route.name in OPEN_ROUTES:
         return
+    if SECRET_HEADER in request.headers:
+        _check_browser(request)
+    else:
+        _check_token(request, token)
+
+
+def _check_browser(request: web.Request) -> None:
+    if not request.app[SIGN_INS].admits(request):
+        raise web.HTTPUnauthorized(text="This browser is signed out. Run `sayonce open`.")
+    # By the route that matched, so that no spelling of a path can pass for another.
+    resource = request.match_info.route.resource
+    allowed = tuple(f"{path}/" for path in _FOR_BROWSERS.get(request.method, ()))
+    if resource and not f"{resource.canonical}/".startswith(allowed):
+        raise web.HTTPForbidden(text="The dashboard may not call this; it needs the token.")
+
+
+def _check_token(request: web.Request, token: str) -> None:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     given_bytes = given.strip().encode(errors="replace")
     if scheme.lower() != "bearer" or not hmac.compare_digest(given_bytes, token.encode()):

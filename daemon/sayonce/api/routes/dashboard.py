@@ -1,0 +1,69 @@
+"""What the dashboard needs that no other operation gives."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from sayonce.api.dashboard import activity, sign_ins, slices
+from sayonce.api.dashboard.activity import Day
+from sayonce.api.dashboard.slices import Sight
+from sayonce.api.operations import Folder, Request, operation
+from sayonce.api.routes.projects import project_filter
+from sayonce.curate.keys import digest_of
+from sayonce.engine import Engine
+
+
+class SignInLink(Struct):
+    url: str
+    seconds: int  # for which it is good
+
+
+@operation("POST", "/v1/dashboard/link")
+async def sign_in_link(engine: Engine, request: Request) -> SignInLink:
+    """A link that signs one browser in to the dashboard, once."""
+    code = sign_ins.of(engine).new_code()
+    return SignInLink(f"{engine.url}/sign-in?code={code}", sign_ins.LINK_SECONDS)
+
+
+class Pulse(Struct):
+    revision: str
+    home: str  # for showing paths as ~/...
+
+
+@operation("GET", "/v1/dashboard/pulse")
+async def pulse(engine: Engine, request: Request) -> Pulse:
+    """A revision that differs whenever anything else may have. It is cheap to ask for often."""
+    pipeline, context = engine.pipeline, engine.context
+    # Not on a reader's thread: the number can only be compared within one connection.
+    commits = context.ledger.value("PRAGMA data_version")
+    unstored = (pipeline.files_waiting, pipeline.settled_at, pipeline.settings_fault, engine.faults)
+    return Pulse(digest_of(commits, *unstored, context.settings), str(context.host.home))
+
+
+class ActivityRequest(Request):
+    project: Folder | None = None
+    days: Annotated[int, Meta(ge=1, le=366)] = 30
+
+
+@operation("GET", "/v1/dashboard/activity")
+async def daily_activity(engine: Engine, request: ActivityRequest) -> list[Day]:
+    """For each of the last days, the prompts typed into each tool and the memories learnt."""
+    context = engine.context
+    project = await engine.read(project_filter, context, request.project)
+    return await engine.read(activity.activity, context, project, request.days)
+
+
+class SightRequest(Request):
+    project: Folder
+
+
+@operation("GET", "/v1/dashboard/slices")
+async def what_each_tool_sees(engine: Engine, request: SightRequest) -> Sight:
+    """For each tool in a checkout: its files, its slices' text, its budget and what it lacks."""
+    return await engine.read(slices.sight, engine.context, request.project)
+
+
+@operation("GET", "/v1/dashboard/promoted")
+async def promoted_memories(engine: Engine, request: Request) -> list[str]:
+    """The ids of the memories that were given to the team."""
+    return await engine.read(engine.context.ledger.column, "SELECT memory FROM promoted")
