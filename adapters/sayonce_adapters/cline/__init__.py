@@ -109,7 +109,8 @@ class Cline(Adapter):
         files = [self.host.folder("CLINE_MCP_SETTINGS_PATH", self._data / name)]
         files += [folder / name for folder in older]
         hints = hints_file(self._home / "rules/sayonce.hints.md")
-        return [*(mcp_server(file, launch) for file in files), hints]
+        # Without a timeout, the CLI soon gives up on a server that is slow to start.
+        return [*(mcp_server(file, launch, timeout=60) for file in files), hints]
 
     def recognises(self, path: Path, head: bytes) -> bool:
         return sessions.recognises(head) or tasks.tool_of(path, head) == self.name
