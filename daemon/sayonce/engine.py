@@ -54,7 +54,7 @@ class Engine:
         self.nudge = asyncio.Event()  # there may be background work
         self._writer = ThreadPoolExecutor(1, "writer")
         self._readers = ThreadPoolExecutor(4, "reader")
-        self._background = ThreadPoolExecutor(1, "embedder", _lower_priority)
+        self._background = ThreadPoolExecutor(1, "embedder", lower_priority)
         self._embedding = asyncio.Lock()
 
     async def open(
@@ -196,7 +196,7 @@ async def _in_detached_thread(job: Callable[[], bool]) -> bool:
     return await done.get()
 
 
-def _lower_priority() -> None:
+def lower_priority() -> None:
     if sys.platform == "linux":  # elsewhere priority belongs to the whole process
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)

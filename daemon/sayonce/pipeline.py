@@ -11,7 +11,7 @@ from pathlib import Path
 from sayonce.context import Context
 from sayonce.curate import following
 from sayonce.curate.stage import Curation
-from sayonce.ingest import gate, identity, patterns
+from sayonce.ingest import gate, identity, patterns, pauses
 from sayonce.ingest.backlog import Backlog
 from sayonce.ingest.watcher import Watch
 from sayonce.plans.stage import Plans
@@ -20,7 +20,7 @@ from sayonce.publish.site import is_live, is_removed
 from sayonce.publish.writer import FileChange, Preview, Writer
 from sayonce.recall.stage import Briefings
 from sayonce.stage import Stage
-from sayonce.store import projects
+from sayonce.store import backups, projects
 from sayonce.store.indexer import Indexer
 from sayonce.store.projects import Checkout
 from sayonce_config import settings_file
@@ -64,14 +64,19 @@ class Pipeline:
         identity.discover(self.context)
         self._checkouts = self._readable()
         self.backlog.declare(self._checkouts)
+        pauses.release_files(self.context)
         self.backlog.scan()
         self.schedule.request_changed()
         for stage in self._stages:
             stage.scan()
 
-    def start_over(self) -> None:
-        """For a start or a `sync`: try every failed file again, and publish every site."""
-        self.context.ledger.set("withdrawn", "")
+    def start_over(self, *, in_earnest: bool = True) -> None:
+        """For a start or a `sync`: try every failed file again, and publish every site.
+
+        Only a pass in earnest, unlike a dry run or an audit, ends a withdrawal.
+        """
+        if in_earnest:
+            self.context.ledger.set("withdrawn", "")
         self.scan()
         self.backlog.retry(now=None)
         self.schedule.request_all()
@@ -159,6 +164,7 @@ class Pipeline:
             return True
         self.unsettled, self.settled_at = False, self.context.clock()
         self.indexer.compact_if_due()
+        backups.rotate_if_due(self.context.ledger, self.context.paths, self.context.clock())
         return False
 
     def settle(self) -> None:
@@ -175,6 +181,7 @@ class Pipeline:
         """What a pass would write. The ledger is left as it was."""
         writer = Preview(self.context.paths.originals)
         with self.context.ledger.rehearsal():
+            self.context.ledger.set("withdrawn", "")
             changes = self.schedule.preview()
             self.plans.preview(writer)
         return changes + list(writer.changes.values())

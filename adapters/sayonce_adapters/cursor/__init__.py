@@ -58,7 +58,7 @@ class Cursor(Adapter):
             RuleFile(root, ".cursor/rules/**/*.mdc", globs=_globs, nested=True),
             RuleFile(root, "AGENTS.md", nested=True),
             RuleFile(root, "CLAUDE.md"),
-            RuleFile(root, ".cursorrules", certain=False),
+            RuleFile(root, ".cursorrules"),
         ]
 
     def targets(self, root: Path | None) -> Sequence[Target]:

@@ -10,7 +10,7 @@ from sayonce.context import Context
 from sayonce.curate import candidates
 from sayonce.curate.comparing import Cosines, compare
 from sayonce.curate.neighbours import neighbours
-from sayonce.engine import Engine, _lower_priority
+from sayonce.engine import Engine, lower_priority
 from sayonce.store import memories
 from sayonce.store.memories import Memory
 from sayonce_config.settings import Model
@@ -33,7 +33,7 @@ async def consider(engine: Engine, now: bool) -> float | None:
         return None
     embed = await _embed(engine, download=now)
     lock = _turns.setdefault(engine, asyncio.Lock())
-    pool = ThreadPoolExecutor(1, "curator", None if now else _lower_priority)
+    pool = ThreadPoolExecutor(1, "curator", None if now else lower_priority)
     try:
         while True:
             engine.check_running()

@@ -11,8 +11,6 @@ from sayonce.curate.language.wording import kind_of
 from sayonce.store import anchors, memories
 from sayonce.store.memories import FROM_FILES, ORIGINS, SPOKEN, Evidence, Memory, Origin
 
-__all__ = ["FROM_FILES", "ORIGINS", "Claim", "dated", "learn"]
-
 
 class Claim(Struct, frozen=True, kw_only=True):
     text: str

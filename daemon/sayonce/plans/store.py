@@ -1,7 +1,7 @@
 """Plans and their versions in the ledger. Everything that arrives here has been redacted."""
 
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 from msgspec import Struct, structs
 
@@ -208,7 +208,7 @@ def index(
     if not known or (known.text, known.project) != (text, project):
         document = Document(
             path=path,
-            kind=cast(Literal["plan"], kind),
+            kind=kind,
             tool=tool,
             project=project,
             title=title,

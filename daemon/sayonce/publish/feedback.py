@@ -8,14 +8,15 @@ from msgspec import structs
 
 from sayonce.curate import control, saves
 from sayonce.curate.keys import digest_of, key_of
-from sayonce.curate.learning import FROM_FILES, Claim, learn
+from sayonce.curate.learning import Claim, learn
+from sayonce.ingest.gate import redact_document
 from sayonce.ingest.redact import redact
 from sayonce.publish import lines
 from sayonce.publish.lines import Line
 from sayonce.publish.rule_files import committed_lines, read_rule_files
 from sayonce.publish.site import OnDisk, Site
 from sayonce.store import memories, projects, written
-from sayonce.store.memories import Evidence, Memory
+from sayonce.store.memories import FROM_FILES, Evidence, Memory
 from sayonce.store.written import Version, Written
 from sayonce_adapters.rules import front_matter
 
@@ -59,7 +60,11 @@ def read_back(site: Site, file: Written) -> None:
         for likeness, name in base.items.items()
         if likeness not in found and (memory := memories.get(context.ledger, name))
     ]
-    added = [line for likeness, line in found.items() if likeness not in base.items]
+    added = [
+        line
+        for likeness, line in found.items()
+        if likeness not in base.items and redact_document(context.ledger, line.text).strip()
+    ]
     edited = min(file.path.stat().st_mtime, context.clock())
     with context.ledger.transaction():
         if saves.assistant_changed(context, file.path, edited):
@@ -69,7 +74,9 @@ def read_back(site: Site, file: Written) -> None:
         else:
             learnt = _apply(site, file, added, removed, edited)
         # From now on this is a version that we know, so the edit counts once.
-        items = {like: learnt[like].id if like in learnt else base.items[like] for like in found}
+        items = {
+            like: learnt[like].id if like in learnt else base.items.get(like, "") for like in found
+        }
         stamp = surroundings(disk) if file.shared else disk.stamp
         written.add_version(context.ledger, file.path, Version(stamp, items, context.clock()))
 

@@ -5,13 +5,13 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
-from sayonce.curate.learning import FROM_FILES
 from sayonce.publish.lines import parse
 from sayonce.publish.routing import Outlet
 from sayonce.publish.rule_files import team_lines
 from sayonce.publish.site import Site
 from sayonce.publish.survey import real
 from sayonce.store import memories, projects
+from sayonce.store.memories import FROM_FILES
 from sayonce_adapters.declarations import Target
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from sayonce.curate import following
 from sayonce.curate.keys import digest_of, key_of
 from sayonce.git import Repository
+from sayonce.ingest.gate import redact_document
 from sayonce.ingest.redact import redact
 from sayonce.publish import block, lines
 from sayonce.publish.block import MarkerError
@@ -88,7 +89,8 @@ def _read(site: Site, load: Load, known_digest: str) -> None:
     digest = digest_of(raw, load.globs, *(line.likeness for line in team))
     if digest == known_digest:
         return
-    text = redact(raw)
+    ledger = site.context.ledger
+    text = redact_document(ledger, raw)
     document = Document(
         path=str(load.path),
         checkout=site.name,
@@ -100,14 +102,15 @@ def _read(site: Site, load: Load, known_digest: str) -> None:
         time=min(load.path.stat().st_mtime, site.context.clock()),
         digest=digest,
     )
-    document.id = documents.save(site.context.ledger, document)
+    document.id = documents.save(ledger, document)
     found = []
     if load.globs is not None:  # a file that loads only on request is searchable, no more
         globs = tuple(_plain(glob) for glob in load.globs)
         found = [following.Line(rule, "file", globs) for rule in parse_rules(text)]
         found += [
-            following.Line(Rule(redact(line.text), line.number), "team", line.globs or globs)
+            following.Line(Rule(body, line.number), "team", line.globs or globs)
             for line in team
+            if (body := redact_document(ledger, line.text).strip())
         ]
     following.follow(site.context, document, found)
 

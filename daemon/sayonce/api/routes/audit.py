@@ -27,7 +27,7 @@ async def audit(engine: Engine, request: AuditRequest) -> list[FindingView]:
     """Stale, conflicting, duplicate and long-unconfirmed rules, and overlong rule files."""
     context = engine.context
     if not engine.daemon:  # nothing has been watching the files
-        await engine.change(engine.pipeline.start_over)
+        await engine.change(engine.pipeline.start_over, in_earnest=False)
         await engine.work_off()
     return await engine.read(
         lambda: [

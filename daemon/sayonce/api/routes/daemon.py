@@ -37,7 +37,7 @@ async def sync(engine: Engine, request: SyncRequest) -> Synced:
     pipeline = engine.pipeline
     files, turns = pipeline.backlog.files_read, pipeline.backlog.turns_read
     with engine.recording() as written:
-        await engine.write(pipeline.start_over)
+        await engine.write(pipeline.start_over, in_earnest=not request.dry_run)
         await engine.work_off(publish=not request.dry_run)
         for job in () if request.dry_run else JOBS.values():
             await job(engine, True)

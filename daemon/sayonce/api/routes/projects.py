@@ -94,6 +94,8 @@ async def change_project(engine: Engine, request: ProjectChange) -> ProjectChang
         states: dict[str, ProjectState] = {"remove": "removed", "pause": "paused"}
         project = structs.replace(project, state=states.get(request.action, "active"))
         projects.update(context.ledger, project)
+        if request.action == "resume":  # its notes lie outside it, and were passed over
+            engine.pipeline.scan()
         return project
 
     with engine.recording() as changes:

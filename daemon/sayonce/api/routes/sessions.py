@@ -9,6 +9,7 @@ from msgspec import Struct
 from sayonce.api.operations import Folder, Limit, Offset, Request, operation
 from sayonce.api.routes.projects import project_filter
 from sayonce.context import Context
+from sayonce.curate.job import consider
 from sayonce.engine import Engine
 from sayonce.ingest.importing import Imported, import_path
 from sayonce.store import projects, sessions
@@ -107,6 +108,8 @@ async def import_transcripts(engine: Engine, request: ImportRequest) -> Imported
     steps = import_path(engine.context, Path(request.path), request.project, result)
     while await engine.write(next, steps, False) is not False:
         engine.check_running()
+    await engine.work_off()
+    await consider(engine, True)
     await engine.work_off()
     if not engine.daemon:
         await engine.embed_all()
