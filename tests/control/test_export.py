@@ -106,3 +106,14 @@ def test_imported_text_is_redacted_and_a_bad_export_adds_nothing(world, tmp_path
     world.run("import", write(tmp_path / "good", text.replace("KEY", secret)))
     assert "Deploy with [REDACTED] only." in world.run("list", "--all")
     assert secret.encode() not in world.stored_bytes()
+
+
+def test_a_merged_restatement_stays_merged(world, tmp_path):
+    shop = world.project()
+    for text in ("Always use pnpm.", "Use pnpm for everything."):
+        world.run("remember", text, cwd=shop)
+    [before] = world.json("list", "--state", "any", cwd=shop)
+    world.run("export", "--all", "-o", tmp_path / "all.json")
+    lose_everything(world, shop)
+    world.run("import", tmp_path / "all.json")
+    assert world.json("list", "--state", "any", cwd=shop) == [before]

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from sayonce.store.links import Link
 from sayonce.store.memories import State
 from sayonce_adapters.records import Action, Role
 
@@ -99,6 +100,7 @@ class Archive(Struct):
     version: int
     projects: list[ExportedProject] = []
     memories: list[dict[str, Any]] = []  # the fields of `Memory` and of `MemoryParts`
+    links: list[Link] = []
     sessions: list[ExportedSession] = []
     documents: list[ExportedDocument] = []
     tables: dict[str, list[dict[str, str | int | float | None]]] = {}

@@ -16,7 +16,7 @@ from sayonce.export.archive import (
     ExportedStatement,
     ExportedTurn,
 )
-from sayonce.store import memories, projects, sessions
+from sayonce.store import links, memories, projects, sessions
 from sayonce.store.ledger import Ledger, lines
 from sayonce.store.memories import Memory
 
@@ -36,6 +36,14 @@ def collect(ledger: Ledger, project: int | None, *, memories_only: bool = False)
         archive = Archive(
             FORMAT, VERSION, _projects(ledger, project), [_memory(ledger, m, roots) for m in found]
         )
+        ids = [memory.id for memory in found]
+        known = set(ids)
+        archive.links = [
+            link
+            for name in ids
+            for link in links.of_memory(ledger, name)
+            if link.memory == name and link.other in known
+        ]
         if not memories_only:
             archive.sessions = _sessions(ledger, project, roots)
             archive.documents = _documents(ledger, project, roots)

@@ -12,9 +12,10 @@ from sayonce.export import markdown, merging, tables
 from sayonce.export.archive import FORMAT, VERSION, Archive, ExportedDocument, ExportedSession
 from sayonce.ingest import gate, identity
 from sayonce.ingest.redact import redact
-from sayonce.store import documents, projects, sessions, statements
+from sayonce.store import documents, links, projects, sessions, statements
 from sayonce.store.documents import Document
 from sayonce.store.ledger import DamagedError, Ledger
+from sayonce.store.links import Link
 from sayonce.store.projects import Checkout
 from sayonce_adapters.records import Session, Turn, UnreadableError
 from sayonce_config.errors import describe
@@ -80,6 +81,8 @@ class _Loader:
                 self._add_session(session)
         wanted = [each for each in archive.memories if self._wanted(each.get("project"))]
         ids, result.memories = merging.merge(self._context, wanted, self._project_of)
+        for link in archive.links:
+            self._add_link(link, ids)
         for document in archive.documents:
             if self._wanted(document.project):
                 self._add_document(document, ids)
@@ -138,6 +141,14 @@ class _Loader:
         ledger.execute("UPDATE turns SET uncurated = 0 WHERE id > ? AND uncurated", last)
         if sessions.get(ledger, exported.tool, exported.id):
             self._result.sessions.append((exported.tool, exported.id))
+
+    def _add_link(self, link: Link, ids: dict[str, str]) -> None:
+        """What this ledger says of the two already stands."""
+        memory, other = ids.get(link.memory), ids.get(link.other)
+        if not memory or not other or memory == other:
+            return
+        if all(each.opposite(memory) != other for each in links.of_memory(self._ledger, memory)):
+            links.save(self._ledger, Link(memory, other, link.relation, link.settled))
 
     def _add_document(self, exported: ExportedDocument, ids: dict[str, str]) -> None:
         ledger = self._ledger
