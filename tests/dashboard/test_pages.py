@@ -46,6 +46,11 @@ def test_every_page_shows_the_invented_history(shop, sign_in):
             for role in ("button", "link", "combobox", "checkbox", "searchbox", "progressbar"):
                 assert page.get_by_role(role, name="", exact=True).count() == 0, (name, role)
 
+    visit(page, "Inbox")
+    page.keyboard.press("e")  # the candidate is hidden at this width
+    page.get_by_role("link", name="Vitest").click()
+    expect(page.get_by_role("button", name="Use this one")).to_be_visible()
+
     visit(page, "Search")
     page.keyboard.type("rounding error")
     page.get_by_role("link", name="Prices are floats").click()

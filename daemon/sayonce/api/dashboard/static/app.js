@@ -7,7 +7,15 @@ const TOAST_MS = 5000;
 const LONG_TOAST_MS = 20_000;
 
 /** Filled in by main.js. `redraw` shows local state; `refresh` asks the daemon again first. */
-export const app = { home: "", status: null, waiting: 0, projects: [], tools: [], redraw: null, refresh: null };
+export const app = {
+  home: "",
+  status: null,
+  waiting: 0,
+  projects: [],
+  tools: [],
+  redraw: null,
+  refresh: null,
+};
 
 /** `#/memories?id=1` is `{page: "memories", id: "1"}`. */
 export function route() {

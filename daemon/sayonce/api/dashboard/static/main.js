@@ -53,7 +53,9 @@ function content() {
   if (!app.status) return notice(shown.failure.message, "Run this in a terminal to try again:");
   const { page } = shown.route;
   const { data, failure } = shown;
-  const view = data ? PAGES[page].view(data, shown.route) : empty("warning", "This page cannot be shown", failure.message);
+  const view = data
+    ? PAGES[page].view(data, shown.route)
+    : empty("warning", "This page cannot be shown", failure.message);
   return frame(page, view, connection === "up", data && failure?.message);
 }
 
@@ -62,7 +64,12 @@ async function load() {
   try {
     const pulse = await get("/v1/dashboard/pulse");
     if (pulse.revision !== revision) {
-      const asked = [get("/v1/status"), get("/v1/projects"), get("/v1/tools"), get("/v1/inbox", { limit: 1 })];
+      const asked = [
+        get("/v1/status"),
+        get("/v1/projects"),
+        get("/v1/tools"),
+        get("/v1/inbox", { limit: 1 }),
+      ];
       const [status, projects, tools, { waiting }] = await Promise.all(asked);
       Object.assign(app, { status, projects, tools, waiting, home: pulse.home });
       revision = pulse.revision;
@@ -82,7 +89,8 @@ function show(next) {
   if (connection === "up") shown = stays ? { ...shown, ...next, route: before } : next;
   if (connection === "signed out") shown = revision = null;
   app.redraw();
-  if (!shown || ["page", "id", "turn"].every((name) => before?.[name] === shown.route[name])) return;
+  if (!shown || ["page", "id", "turn"].every((name) => before?.[name] === shown.route[name]))
+    return;
   const current = document.querySelector("main .row[aria-current]");
   if (document.activeElement.matches(".row")) current?.focus({ preventScroll: true });
   current?.scrollIntoView({ block: "nearest" });
@@ -90,7 +98,11 @@ function show(next) {
 }
 
 function connectionAfter(failure) {
-  return failure instanceof SignedOut ? "signed out" : failure instanceof Unreachable ? "down" : "up";
+  return failure instanceof SignedOut
+    ? "signed out"
+    : failure instanceof Unreachable
+      ? "down"
+      : "up";
 }
 
 // The page asks, and only while it is visible: the daemon keeps no timer or request open for it.
@@ -133,8 +145,10 @@ function inTurn(work) {
   keys = keys.then(work).catch(reportError);
 }
 
+// In a narrow window the open item may be hidden, and nothing is decided unseen.
 function hotkey(key) {
-  return document.querySelector(`button[aria-keyshortcuts="${key}"]:enabled`);
+  const button = document.querySelector(`button[aria-keyshortcuts="${key}"]`);
+  return button?.checkVisibility() ? button : null;
 }
 
 function step(by) {

@@ -6,7 +6,13 @@ import { icon } from "./icons.js";
 import { inline } from "./prose.js";
 import { ago, capital, short } from "./words.js";
 
-const TONES = { active: "good", complete: "good", open: "accent", candidate: "accent", stale: "warn" };
+const TONES = {
+  active: "good",
+  complete: "good",
+  open: "accent",
+  candidate: "accent",
+  stale: "warn",
+};
 const TYPING_MS = 200;
 let typing;
 
@@ -29,7 +35,9 @@ export function choice(label, options, current, choose) {
   return h(
     "select",
     { key: label, "aria-label": label, onchange: (event) => choose(event.target.value) },
-    options.map(([value, text]) => h("option", { value, selected: value === (current ?? "") }, text)),
+    options.map(([value, text]) =>
+      h("option", { value, selected: value === (current ?? "") }, text),
+    ),
   );
 }
 
@@ -45,7 +53,11 @@ export function searchField(label) {
     typing = setTimeout(() => amend({ q: target.value, limit: "" }, page), TYPING_MS);
   };
   const names = { "aria-label": label, placeholder: label };
-  return h("label.find", icon("search"), h("input", { type: "search", value: q, maxlength: 2000, oninput, ...names }));
+  return h(
+    "label.find",
+    icon("search"),
+    h("input", { type: "search", value: q, maxlength: 2000, oninput, ...names }),
+  );
 }
 
 /** A text to edit. Enter saves and Escape cancels. */
@@ -64,7 +76,12 @@ export function editor(label, text, verb, save, cancel, ...extras) {
     "form.editor",
     { onsubmit },
     h("textarea", { name: "text", "aria-label": label, rows: 3, required: true, onkeydown }, text),
-    h(".actions", button(verb, null, { look: "primary", type: "submit" }), button("Cancel", cancel), extras),
+    h(
+      ".actions",
+      button(verb, null, { look: "primary", type: "submit" }),
+      button("Cancel", cancel),
+      extras,
+    ),
   );
 }
 
@@ -75,7 +92,8 @@ export function focusEditor() {
 }
 
 export const badge = (text, tone) => h("span.badge", { class: tone }, text);
-export const stateBadge = (state) => badge(state === "rejected" ? "Forgotten" : capital(state), TONES[state]);
+export const stateBadge = (state) =>
+  badge(state === "rejected" ? "Forgotten" : capital(state), TONES[state]);
 
 export function when(moment) {
   if (!moment) return h("span", "never");
@@ -84,7 +102,10 @@ export function when(moment) {
 
 /** Small facts in a line. */
 export function facts(...items) {
-  return h(".facts", items.filter(Boolean).map((item) => h("span", item)));
+  return h(
+    ".facts",
+    items.filter(Boolean).map((item) => h("span", item)),
+  );
 }
 
 export function bar(label, value, max, tone) {
@@ -92,7 +113,12 @@ export function bar(label, value, max, tone) {
 }
 
 export function card(title, aside, ...content) {
-  return h("section.card", { key: title }, h("header", h("h2", title), h(".aside", aside)), content);
+  return h(
+    "section.card",
+    { key: title },
+    h("header", h("h2", title), h(".aside", aside)),
+    content,
+  );
 }
 
 export function section(title, ...content) {
@@ -114,16 +140,24 @@ export function split(list, detail, opened) {
     ".split",
     { class: opened && "opened" },
     h(".list", list),
-    detail && h("section.detail", { key: detail.dataset.key, "aria-label": "Details" }, back, detail),
+    detail &&
+      h("section.detail", { key: detail.dataset.key, "aria-label": "Details" }, back, detail),
   );
 }
 
 /** A row of that list. */
 export function row(id, current, ...content) {
-  return h("a.row", { key: id, href: amended({ id }), "aria-current": current ? "true" : null }, content);
+  return h(
+    "a.row",
+    { key: id, href: amended({ id }), "aria-current": current ? "true" : null },
+    content,
+  );
 }
 
 /** The button under a list that is cut at `limit`. */
 export function more(limit, step) {
-  return h(".more", button("Show more", () => amend({ limit: limit + step })));
+  return h(
+    ".more",
+    button("Show more", () => amend({ limit: limit + step })),
+  );
 }

@@ -40,7 +40,11 @@ function markedLine(line) {
   if (!item) return null;
   const [, indent, bullet, box, rest] = item;
   const ticked = box && box !== " ";
-  const mark = box ? icon(ticked ? "done" : "open", ticked ? "Done" : "To do") : bullet.length > 1 ? bullet : "•";
+  const mark = box
+    ? icon(ticked ? "done" : "open", ticked ? "Done" : "To do")
+    : bullet.length > 1
+      ? bullet
+      : "•";
   const looks = [indent && "nested", ticked && "ticked"].filter(Boolean).join(" ");
   return h(".item", { class: looks }, h("span.bullet", mark), h("span", inline(rest)));
 }

@@ -9,7 +9,12 @@ import { capital, number, projectName } from "./words.js";
 
 const PLACES = ["overview", "inbox", "memories", "projects", "search", "plans", "handoffs"];
 const THEMES = ["system", "light", "dark"];
-const STATES = { idle: "Up to date", working: "Syncing", paused: "Paused", attention: "Needs attention" };
+const STATES = {
+  idle: "Up to date",
+  working: "Syncing",
+  paused: "Paused",
+  attention: "Needs attention",
+};
 
 const brand = () => h(".brand", h("img", { src: "/static/icon.svg", alt: "" }), "sayonce");
 
@@ -27,7 +32,8 @@ function sidebar(page, reachable) {
   const { state } = app.status;
   const projects = app.projects.map(({ path }) => [path, projectName(path)]);
   const theme = document.documentElement.dataset.theme;
-  const tool = (label, symbol, onclick) => button("", onclick, { symbol, look: "quiet", title: label, "aria-label": label });
+  const tool = (label, symbol, onclick) =>
+    button("", onclick, { symbol, look: "quiet", title: label, "aria-label": label });
   return h(
     "aside.sidebar",
     brand(),
@@ -55,7 +61,9 @@ function sidebar(page, reachable) {
         h("span.dot", { class: reachable ? state : "paused" }),
         reachable ? STATES[state] : "Not running",
       ),
-      tool(`Theme: ${theme}`, "theme", () => setTheme(THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length])),
+      tool(`Theme: ${theme}`, "theme", () =>
+        setTheme(THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length]),
+      ),
       tool("Sign out", "leave", () => act(signOut)),
     ),
   );

@@ -7,7 +7,11 @@ import { projectName, short, toolName } from "../words.js";
 
 const STEP = 100;
 const MOST = 1000;
-const AUTHORS = { session: "Drawn from a conversation", assistant: "Written by an assistant", person: "Written by you" };
+const AUTHORS = {
+  session: "Drawn from a conversation",
+  assistant: "Written by an assistant",
+  person: "Written by you",
+};
 
 export async function load({ project, limit: asked }) {
   const limit = Math.min(Number(asked) || STEP, MOST);
@@ -21,13 +25,23 @@ export function view({ limit, handoffs }, { id }) {
       each.id,
       each === open,
       h(".text", each.title),
-      facts(each.tool && toolName(each.tool), projectName(each.project), each.branch, when(each.time)),
+      facts(
+        each.tool && toolName(each.tool),
+        projectName(each.project),
+        each.branch,
+        when(each.time),
+      ),
     );
-  const help = "When a conversation changes files or leaves work open, a note for the next one appears here.";
+  const help =
+    "When a conversation changes files or leaves work open, a note for the next one appears here.";
   return [
     header("Handoffs", "Where the work stood, for whichever assistant comes next"),
     open
-      ? split([handoffs.map(line), handoffs.length === limit && limit < MOST && more(limit, STEP)], detail(open), id)
+      ? split(
+          [handoffs.map(line), handoffs.length === limit && limit < MOST && more(limit, STEP)],
+          detail(open),
+          id,
+        )
       : empty("handoffs", "No handoffs yet", help),
   ];
 }
@@ -36,7 +50,11 @@ function detail({ id, title, author, session, time, text }) {
   return h(
     "article",
     { key: id },
-    facts(AUTHORS[author], when(time), session && h("a", { href: link("read", { session }) }, "Open the conversation")),
+    facts(
+      AUTHORS[author],
+      when(time),
+      session && h("a", { href: link("read", { session }) }, "Open the conversation"),
+    ),
     h("h2.statement", title),
     prose(short(text)),
   );

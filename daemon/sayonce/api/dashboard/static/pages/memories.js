@@ -1,8 +1,22 @@
 import { get, getAll, one, post } from "../api.js";
-import { act, amend, amended, app } from "../app.js";
+import { act, amend, amended, app, toast } from "../app.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { button, choice, editor, empty, facts, filter, focusEditor, header, more, searchField, split, stateBadge, when } from "../parts.js";
+import {
+  button,
+  choice,
+  editor,
+  empty,
+  facts,
+  filter,
+  focusEditor,
+  header,
+  more,
+  searchField,
+  split,
+  stateBadge,
+  when,
+} from "../parts.js";
 import { inline } from "../prose.js";
 import { capital, count, projectName, scopeName } from "../words.js";
 import { detail } from "./memory.js";
@@ -10,17 +24,29 @@ import { detail } from "./memory.js";
 const SHOWN = 200;
 const KINDS = ["convention", "correction", "prohibition", "preference", "decision", "fact"];
 const STATES = [
-  ["", "Active"], ["candidate", "Candidates"], ["stale", "Stale"], ["superseded", "Superseded"],
-  ["expired", "Expired"], ["rejected", "Forgotten"], ["any", "Any state"],
+  ["", "Active"],
+  ["candidate", "Candidates"],
+  ["stale", "Stale"],
+  ["superseded", "Superseded"],
+  ["expired", "Expired"],
+  ["rejected", "Forgotten"],
+  ["any", "Any state"],
 ];
 const ticked = new Set();
 let adding = false;
 
 export async function load({ project, state, kind, q = "", id }) {
-  const [all, promoted] = await Promise.all([getAll("/v1/memories", { project, state }), get("/v1/dashboard/promoted")]);
+  const [all, promoted] = await Promise.all([
+    getAll("/v1/memories", { project, state }),
+    get("/v1/dashboard/promoted"),
+  ]);
   const words = q.toLowerCase().split(/\s+/);
   const found = all
-    .filter((memory) => (!kind || memory.kind === kind) && words.every((word) => memory.text.toLowerCase().includes(word)))
+    .filter(
+      (memory) =>
+        (!kind || memory.kind === kind) &&
+        words.every((word) => memory.text.toLowerCase().includes(word)),
+    )
     .sort((a, b) => b.pinned - a.pinned);
   const current = id ?? found[0]?.id;
   // It may have been purged, which is no reason to lose the list.
@@ -30,14 +56,20 @@ export async function load({ project, state, kind, q = "", id }) {
 
 export function view({ found, open, promoted }, route) {
   const limit = Number(route.limit) || SHOWN;
-  const rows = found.slice(0, limit).map((memory) => line(memory, memory.id === open?.id, promoted));
+  const rows = found
+    .slice(0, limit)
+    .map((memory) => line(memory, memory.id === open?.id, promoted));
   const list = [
     adding && newMemory(route.project),
     found.length ? [bulk(found), rows] : nothing(route),
     found.length > limit && more(limit, SHOWN),
   ];
   return [
-    header("Memories", "", button("New memory", () => setAdding(true), { symbol: "plus", hotkey: "n" })),
+    header(
+      "Memories",
+      "",
+      button("New memory", () => setAdding(true), { symbol: "plus", hotkey: "n" }),
+    ),
     h(
       ".toolbar",
       searchField("Filter memories"),
@@ -49,8 +81,13 @@ export function view({ found, open, promoted }, route) {
 }
 
 function nothing({ q, kind, state }) {
-  if (q || kind || state) return empty("search", "No memory matches", "Try other words, another kind or any state.");
-  return empty("memories", "No memories yet", "Tell any assistant “From now on, …”, or add one here.");
+  if (q || kind || state)
+    return empty("search", "No memory matches", "Try other words, another kind or any state.");
+  return empty(
+    "memories",
+    "No memories yet",
+    "Tell any assistant “From now on, …”, or add one here.",
+  );
 }
 
 function tick(memories, on) {
@@ -60,7 +97,12 @@ function tick(memories, on) {
 
 function checkbox(label, memories) {
   const checked = memories.every(({ id }) => ticked.has(id));
-  return h("input", { type: "checkbox", "aria-label": label, checked, onchange: () => tick(memories, !checked) });
+  return h("input", {
+    type: "checkbox",
+    "aria-label": label,
+    checked,
+    onchange: () => tick(memories, !checked),
+  });
 }
 
 function line(memory, current, promoted) {
@@ -88,26 +130,34 @@ function line(memory, current, promoted) {
 function bulk(found) {
   const chosen = found.filter(({ id }) => ticked.has(id));
   const each = (memories, action, values) => async () => {
-    for (const { id } of memories) await post(`${one("memories", id)}/${action}`, values);
+    // One by one, since that is what makes each a decision that can be undone.
+    for (const [done, { id }] of memories.entries()) {
+      if (done) toast(`${done} of ${memories.length} done…`);
+      await post(`${one("memories", id)}/${action}`, values);
+    }
   };
-  const offer = (label, done, test, work) => {
+  const offer = (label, done, test, action, values) => {
     const memories = chosen.filter(test);
     const run = async () => {
       const said = `${done} ${count(memories.length, "memory")}`;
-      if (await act(work(memories), said, each(memories.toReversed(), "undo"))) tick(chosen, false);
+      if (await act(each(memories, action, values), said, each(memories.toReversed(), "undo")))
+        tick(chosen, false);
     };
-    return memories.length > 0 && button(label, run, { key: label, look: label === "Forget" && "danger" });
+    return (
+      memories.length > 0 &&
+      button(label, run, { key: label, look: label === "Forget" && "danger" })
+    );
   };
   return h(
     ".bulk",
     { role: "group", "aria-label": "Selected memories" },
     checkbox("Select all", found),
     h("span.grow", chosen.length ? `${chosen.length} selected` : count(found.length, "memory")),
-    offer("Pin", "Pinned", (m) => m.state === "active" && !m.pinned, (all) => each(all, "pin", { pinned: true })),
-    offer("Unpin", "Unpinned", (m) => m.pinned, (all) => each(all, "pin", { pinned: false })),
-    offer("Accept", "Accepted", (m) => m.state === "candidate", (all) => each(all, "accept")),
-    offer("Restore", "Restored", (m) => !["active", "candidate"].includes(m.state), (all) => each(all, "restore")),
-    offer("Forget", "Forgot", (m) => m.state !== "rejected", (all) => each(all, "forget")),
+    offer("Pin", "Pinned", (m) => m.state === "active" && !m.pinned, "pin"),
+    offer("Unpin", "Unpinned", (m) => m.pinned, "pin", { pinned: false }),
+    offer("Accept", "Accepted", (m) => m.state === "candidate", "accept"),
+    offer("Restore", "Restored", (m) => !["active", "candidate"].includes(m.state), "restore"),
+    offer("Forget", "Forgot", (m) => m.state !== "rejected", "forget"),
   );
 }
 
@@ -120,13 +170,22 @@ function setAdding(on) {
 function newMemory(project) {
   const save = (text, { scope }) =>
     act(async () => {
-      const { id } = await post("/v1/memories", scope.value ? { text, project: scope.value } : { text, global: true });
+      const { id } = await post(
+        "/v1/memories",
+        scope.value ? { text, project: scope.value } : { text, global: true },
+      );
       adding = false;
       await amend({ id }, "memories");
     }, "Remembered");
-  const places = [...app.projects.map(({ path }) => [path, `For ${projectName(path)}`]), ["", "For all projects"]];
+  const places = [
+    ...app.projects.map(({ path }) => [path, `For ${projectName(path)}`]),
+    ["", "For all projects"],
+  ];
   const chosen = document.querySelector("select[name=scope]")?.value ?? project ?? places[0][0];
   const scope = choice("Scope", places, chosen, () => {});
   scope.name = "scope";
-  return h(".adding", editor("The new memory", "", "Remember", save, () => setAdding(false), scope));
+  return h(
+    ".adding",
+    editor("The new memory", "", "Remember", save, () => setAdding(false), scope),
+  );
 }

@@ -29,12 +29,35 @@ export function detail(memory, promoted) {
       ORIGINS[memory.origin],
       memory.expires && ["expires ", when(memory.expires)],
     ),
-    editing === memory.id ? rewording(memory) : [h("h2.statement", inline(memory.text)), actions(memory, promoted)],
+    editing === memory.id
+      ? rewording(memory)
+      : [h("h2.statement", inline(memory.text)), actions(memory, promoted)],
     memory.state !== "active" && h("p.note", inline(memory.standing)),
-    memory.conflicts.map(({ id, text }) => h("p.note", "Conflicts with ", h("a", { href: link("memories", { id, state: "any" }) }, inline(text)))),
-    memory.replaced_by && h("p.note", h("a", { href: link("memories", { id: memory.replaced_by, state: "any" }) }, "See what replaced it")),
-    section("Evidence", memory.evidence.map((each) => quotation(each, memory.project))),
-    memory.stated.length > 0 && section("Stands in", memory.stated.map(({ path, line }) => h("p", h("code", `${short(path)}:${line}`)))),
+    memory.conflicts.map(({ id, text }) =>
+      h(
+        "p.note",
+        "Conflicts with ",
+        h("a", { href: link("memories", { id, state: "any" }) }, inline(text)),
+      ),
+    ),
+    memory.replaced_by &&
+      h(
+        "p.note",
+        h(
+          "a",
+          { href: link("memories", { id: memory.replaced_by, state: "any" }) },
+          "See what replaced it",
+        ),
+      ),
+    section(
+      "Evidence",
+      memory.evidence.map((each) => quotation(each, memory.project)),
+    ),
+    memory.stated.length > 0 &&
+      section(
+        "Stands in",
+        memory.stated.map(({ path, line }) => h("p", h("code", `${short(path)}:${line}`))),
+      ),
     memory.slices.length > 0 && section("Who loads it", h(".card", memory.slices.map(placement))),
     section("History", h("ol.timeline", memory.history.map(change))),
   );
@@ -42,7 +65,12 @@ export function detail(memory, promoted) {
 
 function change({ change, time, text }, index, all) {
   const reworded = all.some((each) => each.text !== text) && text !== all[index - 1]?.text;
-  return h("li", h("span", capital(short(change))), h("span.note", when(time)), reworded && h("p.note", inline(text)));
+  return h(
+    "li",
+    h("span", capital(short(change))),
+    h("span.note", when(time)),
+    reworded && h("p.note", inline(text)),
+  );
 }
 
 export function quotation(evidence, project) {
@@ -51,7 +79,8 @@ export function quotation(evidence, project) {
 
 export function source({ tool, session, time, path }, project) {
   const place = path ? within(project, path) : toolName(tool);
-  const conversation = session && h("a", { href: link("read", { session, at: time }) }, `Said in ${toolName(tool)}`);
+  const conversation =
+    session && h("a", { href: link("read", { session, at: time }) }, `Said in ${toolName(tool)}`);
   return facts(conversation || place, when(time));
 }
 
@@ -60,7 +89,11 @@ function placement({ checkout, tool, loaded, reason }) {
   const why = short(checkout ? reason.replace(`${checkout}/`, "") : reason);
   return h(
     ".line",
-    h("span.sign", { class: loaded ? "good" : "warn" }, icon(loaded ? "check" : "warning", loaded ? "Loaded" : "Not loaded")),
+    h(
+      "span.sign",
+      { class: loaded ? "good" : "warn" },
+      icon(loaded ? "check" : "warning", loaded ? "Loaded" : "Not loaded"),
+    ),
     h("strong", toolName(tool)),
     h(".grow", facts(place, inline(why))),
   );
@@ -97,18 +130,37 @@ function actions({ id, state, pinned, project }, promoted) {
   return h(
     ".actions",
     state === "candidate" && offer("Accept", "Accepted", call("accept"), { look: "primary" }),
-    !active && state !== "candidate" && offer("Restore", "Restored", call("restore"), { look: "primary" }),
+    !active &&
+      state !== "candidate" &&
+      offer("Restore", "Restored", call("restore"), { look: "primary" }),
     button("Edit", () => edit(id), { hotkey: "e" }),
-    (active || pinned) && offer(pinned ? "Unpin" : "Pin", pinned ? "Unpinned" : "Pinned", call("pin", { pinned: !pinned }), { hotkey: "p" }),
-    active && project && offer("Make global", "It now holds in all projects", call("scope", { scope: "global" })),
-    active && project &&
-      offer(promoted ? "Take back from team" : "Promote to team", promoted ? "Taken back" : promotedNote(project), promote(!promoted), { undo: promote(promoted) }),
-    state !== "rejected" && offer("Forget", "Forgotten", call("forget"), { look: "danger", hotkey: "f" }),
+    (active || pinned) &&
+      offer(
+        pinned ? "Unpin" : "Pin",
+        pinned ? "Unpinned" : "Pinned",
+        call("pin", { pinned: !pinned }),
+        { hotkey: "p" },
+      ),
+    active &&
+      project &&
+      offer("Make global", "It now holds in all projects", call("scope", { scope: "global" })),
+    active &&
+      project &&
+      offer(
+        promoted ? "Take back from team" : "Promote to team",
+        promoted ? "Taken back" : promotedNote(project),
+        promote(!promoted),
+        { undo: promote(promoted) },
+      ),
+    state !== "rejected" &&
+      offer("Forget", "Forgotten", call("forget"), { look: "danger", hotkey: "f" }),
   );
 }
 
 function promotedNote(project) {
   const shared = app.projects.some((each) => each.path === project && each.shared);
   const sent = app.status.remotes.some((each) => each.team && each.projects.includes(project));
-  return shared || sent ? "Promoted to the team" : "Promoted. It reaches the team once the project is shared, or has a team remote.";
+  return shared || sent
+    ? "Promoted to the team"
+    : "Promoted. It reaches the team once the project is shared, or has a team remote.";
 }

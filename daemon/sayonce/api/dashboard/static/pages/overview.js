@@ -25,7 +25,9 @@ export function view({ days, latest }, { project }) {
     header(
       "Overview",
       standing(status),
-      button(status.paused ? "Resume" : "Pause", pause, { symbol: status.paused ? "play" : "pause" }),
+      button(status.paused ? "Resume" : "Pause", pause, {
+        symbol: status.paused ? "play" : "pause",
+      }),
       button(syncing ? "Syncing…" : "Sync now", sync, { symbol: "sync", "aria-disabled": syncing }),
     ),
     h(
@@ -67,24 +69,45 @@ function faults(all) {
     h(
       ".body",
       all.slice(0, FAULTS_SHOWN).map(warning),
-      rest.length > 0 && h("details", h("summary", `${number(rest.length)} more`), rest.map(warning)),
+      rest.length > 0 &&
+        h("details", h("summary", `${number(rest.length)} more`), rest.map(warning)),
     ),
   );
 }
 
 function figure(label, value, page) {
-  return h("a.figure", { href: link(page, { project: "" }) }, h("span", label), h("strong", number(value)));
+  return h(
+    "a.figure",
+    { href: link(page, { project: "" }) },
+    h("span", label),
+    h("strong", number(value)),
+  );
 }
 
-const colour = (tool) => `series-${Math.max(0, app.status.sources.findIndex((each) => each.tool === tool)) % COLOURS}`;
-const dayName = ({ date }) => new Date(`${date}T12:00`).toLocaleDateString("en", { month: "short", day: "numeric" });
+const colour = (tool) =>
+  `series-${
+    Math.max(
+      0,
+      app.status.sources.findIndex((each) => each.tool === tool),
+    ) % COLOURS
+  }`;
+const dayName = ({ date }) =>
+  new Date(`${date}T12:00`).toLocaleDateString("en", { month: "short", day: "numeric" });
 const typed = (day) => sum(Object.values(day.prompts));
 
 function activity(days, project) {
   const tools = [...new Set(days.flatMap((day) => Object.keys(day.prompts)))].sort();
   const title = project ? `Activity in ${projectName(project)}` : "Activity";
   if (!tools.length) {
-    return card(title, `Last ${DAYS} days`, empty("overview", "Nothing typed lately", "What you type to your assistants is counted here."));
+    return card(
+      title,
+      `Last ${DAYS} days`,
+      empty(
+        "overview",
+        "Nothing typed lately",
+        "What you type to your assistants is counted here.",
+      ),
+    );
   }
   const top = Math.ceil(Math.max(...days.map(typed)) / 2) * 2;
   const summary = `${count(sum(days.map(typed)), "prompt")} and ${count(sum(days.map((day) => day.learnt)), "new memory")} in ${DAYS} days`;
@@ -93,14 +116,21 @@ function activity(days, project) {
     summary,
     h(
       ".chart",
-      h(".scale", { "aria-hidden": true }, [top, top / 2, 0].map((value) => h("span", number(value)))),
+      h(
+        ".scale",
+        { "aria-hidden": true },
+        [top, top / 2, 0].map((value) => h("span", number(value))),
+      ),
       h(
         "svg.plot",
         { role: "img", "aria-label": summary },
         [0, 50, 100].map((y) => h("line", { x1: 0, x2: "100%", y1: `${y}%`, y2: `${y}%` })),
         days.map((day, index) => column(day, index, tools, top)),
       ),
-      h(".dates", [0, 10, 20, DAYS - 1].map((index) => h("span", dayName(days[index])))),
+      h(
+        ".dates",
+        [0, 10, 20, DAYS - 1].map((index) => h("span", dayName(days[index]))),
+      ),
       h(
         ".legend",
         tools.map((tool) => h("span", h("span.dot", { class: colour(tool) }), toolName(tool))),
@@ -114,12 +144,18 @@ function column(day, index, tools, top) {
   const width = 100 / DAYS;
   const used = tools.filter((tool) => day.prompts[tool]);
   const lines = used.map((tool) => `${toolName(tool)}: ${count(day.prompts[tool], "prompt")}`);
-  const tip = () => h("title", [dayName(day), ...lines, `${count(day.learnt, "memory")} learnt`].join("\n"));
+  const tip = () =>
+    h("title", [dayName(day), ...lines, `${count(day.learnt, "memory")} learnt`].join("\n"));
   let y = 100;
   const pieces = used.map((tool) => {
     const height = (100 * day.prompts[tool]) / top;
     y -= height;
-    const place = { x: `${(index + 0.2) * width}%`, width: `${0.6 * width}%`, y: `${y}%`, height: `${height}%` };
+    const place = {
+      x: `${(index + 0.2) * width}%`,
+      width: `${0.6 * width}%`,
+      y: `${y}%`,
+      height: `${height}%`,
+    };
     return h("rect", { class: colour(tool), rx: 2, ...place }, tip());
   });
   const above = { cx: `${(index + 0.5) * width}%`, cy: `${y - 6}%`, r: 2.5 };
@@ -128,18 +164,35 @@ function column(day, index, tools, top) {
 
 function assistants(sources) {
   if (!sources.length) {
-    return card("Assistants", "", empty("talk", "No assistant found", "`sayonce tools` lists the ones that sayonce can read."));
+    return card(
+      "Assistants",
+      "",
+      empty("talk", "No assistant found", "`sayonce tools` lists the ones that sayonce can read."),
+    );
   }
   const line = ({ tool, title, sessions, last_read, errors }) =>
     h(
       ".line",
       { key: tool },
       h("span.dot", { class: colour(tool) }),
-      h(".grow", h("strong", title), facts(count(sessions, "conversation"), last_read ? ["read ", when(last_read)] : "nothing read yet")),
-      errors.length ? badge(count(errors.length, "fault"), "warn") : last_read && badge("No faults", "good"),
+      h(
+        ".grow",
+        h("strong", title),
+        facts(
+          count(sessions, "conversation"),
+          last_read ? ["read ", when(last_read)] : "nothing read yet",
+        ),
+      ),
+      errors.length
+        ? badge(count(errors.length, "fault"), "warn")
+        : last_read && badge("No faults", "good"),
       errors.length > 0 && h("details.wide", h("summary", "Show the faults"), errors.map(warning)),
     );
-  return card("Assistants", h("a", { href: link("projects") }, "What each will see"), sources.map(line));
+  return card(
+    "Assistants",
+    h("a", { href: link("projects") }, "What each will see"),
+    sources.map(line),
+  );
 }
 
 function learnt(latest) {
@@ -153,12 +206,27 @@ function learnt(latest) {
   return card(
     "Latest memories",
     h("a", { href: link("memories") }, "See all"),
-    latest.length ? latest.map(line) : empty("memories", "No memories yet", "Tell any assistant “From now on, …” and it shows up here."),
+    latest.length
+      ? latest.map(line)
+      : empty(
+          "memories",
+          "No memories yet",
+          "Tell any assistant “From now on, …” and it shows up here.",
+        ),
   );
 }
 
 function remotes(all) {
-  const line = ({ uri, team, conversations, error, last_sync, pending, projects, local_projects }) =>
+  const line = ({
+    uri,
+    team,
+    conversations,
+    error,
+    last_sync,
+    pending,
+    projects,
+    local_projects,
+  }) =>
     h(
       ".line",
       { key: uri },
@@ -170,12 +238,25 @@ function remotes(all) {
           count(projects.length, "project"),
           conversations && "with conversations",
           last_sync ? ["synced ", when(last_sync)] : "never synced",
-          local_projects.length > 0 && `without a git remote, and so not sent: ${local_projects.map(projectName).join(", ")}`,
+          local_projects.length > 0 &&
+            `without a git remote, and so not sent: ${local_projects.map(projectName).join(", ")}`,
         ),
       ),
-      error ? badge("Failing", "warn") : pending ? badge(`${number(pending)} to send`, "accent") : last_sync && badge("Up to date", "good"),
+      error
+        ? badge("Failing", "warn")
+        : pending
+          ? badge(`${number(pending)} to send`, "accent")
+          : last_sync && badge("Up to date", "good"),
       error && h(".wide", warning(error)),
     );
-  const none = h("p.line.note", h("span", inline("Everything stays on this machine. `sayonce remote add` syncs with another one, or with your team.")));
+  const none = h(
+    "p.line.note",
+    h(
+      "span",
+      inline(
+        "Everything stays on this machine. `sayonce remote add` syncs with another one, or with your team.",
+      ),
+    ),
+  );
   return card("Remotes", "", all.length ? all.map(line) : none);
 }

@@ -14,7 +14,8 @@ export async function load({ session, id }) {
   if (session) return { conversation: await get(one("sessions", session)) };
   const page = (offset) => get(one("read", id), { offset, size: LARGEST_PAGE });
   const record = await page(0);
-  for (let last = record; last.next_offset; record.text += last.text) last = await page(last.next_offset);
+  for (let last = record; last.next_offset; record.text += last.text)
+    last = await page(last.next_offset);
   return { record };
 }
 
@@ -31,14 +32,26 @@ export function view({ conversation, record }, route) {
     h(".sheet.reading", h("h2.statement", title || heading), content),
   ];
   if (record) {
-    const path = record.kind !== "plan" && record.kind !== "handoff" && record.path && short(record.path);
-    return page(capital(record.kind), facts(...about, path, when(record.time)), prose(record.text));
+    const path =
+      record.kind !== "plan" && record.kind !== "handoff" && record.path && short(record.path);
+    return page(
+      capital(record.kind),
+      facts(...about, path, when(record.time)),
+      prose(record.text.replace(`# ${title}\n`, "")),
+    );
   }
   const { turns, branch, started } = conversation;
-  const found = turns.findIndex((turn) => turn.id === route.turn || (turn.role === "human" && turn.time === route.at));
+  const found = turns.findIndex(
+    (turn) => turn.id === route.turn || (turn.role === "human" && turn.time === route.at),
+  );
   const reach = Number(route.limit) || REACH;
   const [from, to] = [Math.max(0, found - reach), Math.max(0, found) + reach];
-  const further = (hidden) => hidden > 0 && h(".more", button(`Show more (${count(hidden, "turn")})`, () => amend({ limit: reach + REACH })));
+  const further = (hidden) =>
+    hidden > 0 &&
+    h(
+      ".more",
+      button(`Show more (${count(hidden, "turn")})`, () => amend({ limit: reach + REACH })),
+    );
   return page(
     "Conversation",
     facts(...about, branch, when(started), resume && ["reopen with ", h("code", resume)]),
@@ -57,7 +70,11 @@ export function transcript(turns, tool, project, found) {
       const what = turn.paths?.map((path) => within(project, path)).join(", ") || short(turn.text);
       return h(".turn.action", marks, h("span", capital(turn.action || "tool")), h("code", what));
     }
-    const speaker = h("header", h("strong", speakers[turn.role] ?? capital(turn.role)), turn.time && when(turn.time));
+    const speaker = h(
+      "header",
+      h("strong", speakers[turn.role] ?? capital(turn.role)),
+      turn.time && when(turn.time),
+    );
     return h(turn.role === "human" ? ".turn.human" : ".turn", marks, speaker, prose(turn.text));
   };
   return h(".transcript", turns.map(shown));

@@ -8,10 +8,26 @@ import { capital, projectName, short, toolName } from "../words.js";
 
 const STEP = 30;
 const MOST = 1000;
-const KINDS = [["", "Everything"], ["turn", "Conversations"], ["memory", "Memories"], ["plan", "Plans"], ["handoff", "Handoffs"], ["rules", "Rule files"]];
-const AGES = [["", "Any time"], ["1d", "Last day"], ["7d", "Last week"], ["30d", "Last month"]];
+const KINDS = [
+  ["", "Everything"],
+  ["turn", "Conversations"],
+  ["memory", "Memories"],
+  ["plan", "Plans"],
+  ["handoff", "Handoffs"],
+  ["rules", "Rule files"],
+];
+const AGES = [
+  ["", "Any time"],
+  ["1d", "Last day"],
+  ["7d", "Last week"],
+  ["30d", "Last month"],
+];
 const SPEAKERS = { human: "You said", assistant: "The assistant said" };
-const COMMON = new Set("and are did does for from how that the this was were what when where which who why with".split(" "));
+const COMMON = new Set(
+  "and are did does for from how that the this was were what when where which who why with".split(
+    " ",
+  ),
+);
 const SYMBOLS = { turn: "talk", memory: "memories", plan: "plans", handoff: "handoffs" };
 
 export async function load({ q = "", project, kind, tool, since, limit: asked }) {
@@ -25,14 +41,29 @@ export function arrived() {
 }
 
 export function view({ limit, sessions, hits }, { q }) {
-  const tools = [["", "Any assistant"], ...app.status.sources.map(({ tool, title }) => [tool, title])];
+  const tools = [
+    ["", "Any assistant"],
+    ...app.status.sources.map(({ tool, title }) => [tool, title]),
+  ];
   const rows = hits ? hits.map((each) => hit(each, q)) : sessions.map(session);
   const nothing = hits
     ? empty("search", "Nothing found", "Try other words, fewer filters or all projects.")
-    : empty("talk", "No conversations yet", "They appear as you work with an assistant. `sayonce import` reads exports.");
+    : empty(
+        "talk",
+        "No conversations yet",
+        "They appear as you work with an assistant. `sayonce import` reads exports.",
+      );
   return [
     header("Search", "Conversations, memories, plans and rule files"),
-    h(".toolbar", searchField("Search everything"), hits && [filter("Kind", "kind", KINDS), filter("Assistant", "tool", tools), filter("Time", "since", AGES)]),
+    h(
+      ".toolbar",
+      searchField("Search everything"),
+      hits && [
+        filter("Kind", "kind", KINDS),
+        filter("Assistant", "tool", tools),
+        filter("Time", "since", AGES),
+      ],
+    ),
     h(
       ".list.results",
       rows.length ? [h("h2.bulk", hits ? "Best matches" : "Recent conversations"), rows] : nothing,
@@ -51,7 +82,10 @@ function session({ id, tool, title, project, branch, updated }) {
   );
 }
 
-function hit({ id, kind, role, state, text, project, tool, session, time, path, replacement }, query) {
+function hit(
+  { id, kind, role, state, text, project, tool, session, time, path, replacement },
+  query,
+) {
   const href =
     kind === "memory"
       ? link("memories", { id, state: state === "active" ? "" : state })
@@ -80,7 +114,12 @@ function flat(text) {
 }
 
 function highlighted(text, query) {
-  const wanted = (query.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []).filter((word) => !COMMON.has(word));
-  const matches = (word) => wanted.some((each) => (each.length > 3 ? word.startsWith(each) : word === each));
-  return text.split(/([\p{L}\p{N}]+)/u).map((part) => (matches(part.toLowerCase()) ? h("mark", part) : part));
+  const wanted = (query.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []).filter(
+    (word) => !COMMON.has(word),
+  );
+  const matches = (word) =>
+    wanted.some((each) => (each.length > 3 ? word.startsWith(each) : word === each));
+  return text
+    .split(/([\p{L}\p{N}]+)/u)
+    .map((part) => (matches(part.toLowerCase()) ? h("mark", part) : part));
 }
