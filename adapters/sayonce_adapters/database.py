@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sayonce_adapters.records import UnreadableError
+from sayonce_config.text import open_regular
 
 SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -15,7 +16,7 @@ def read_only(path: Path) -> Iterator[sqlite3.Connection]:
     """These databases hold login tokens too: select exact keys, and never copy the file."""
     uri = path.absolute().as_uri() + "?mode=ro"
     try:
-        with path.open("rb") as file:
+        with open_regular(path) as file:
             uses_log = file.read(19)[18:] == b"\x02"
         if uses_log and not Path(f"{path}-wal").exists():
             # Nobody has it open. SQLite would create a log beside it even to read.

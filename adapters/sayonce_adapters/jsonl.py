@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from sayonce_adapters.records import Batch, Position, Session
-from sayonce_config.text import decode, encoding_of, read_text
+from sayonce_config.text import decode, encoding_of, open_regular, read_text
 
 MAX_LINE = 128 << 20
 MAX_DOCUMENT = 512 << 20  # for files that have to be parsed whole
@@ -42,7 +42,7 @@ def _nuls(line: bytes) -> int:
 
 
 def head_of(path: Path, size: int = 256 << 10) -> bytes:
-    with path.open("rb") as file:
+    with open_regular(path) as file:
         return file.read(size)
 
 
@@ -60,7 +60,7 @@ def head_records(head: bytes) -> list[Record]:
 
 def tail(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
     """Batches from the lines after `position`; from the start if the file was rewritten."""
-    with path.open("rb") as file:
+    with open_regular(path) as file:
         head = file.read(64 << 10)
         # An editor saved it in another encoding, or with CR alone for line ends.
         if encoding_of(head).codec != "utf-8" or b"}\r{" in head:
@@ -72,7 +72,7 @@ def tail(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
         if position.get("edges") != _edges(file, position.get("offset", 0)):
             position = {}
         file.seek(position.get("offset", 0))
-        for batch in convert_lines(_lines(file), position, convert):
+        for batch in convert_lines(lines_of(file, position), position, convert):
             resume = file.tell()
             batch.position["edges"] = _edges(file, batch.position["offset"])
             file.seek(resume)
@@ -86,23 +86,28 @@ def convert_lines(lines: Iterator[bytes], position: Position, convert: Convert) 
     sessions: list[Session] = []
     faults: list[str] = []
     flushed = offset
+    skipping = position.get("skipping", False)  # the rest of a line that is over the limit
 
     def batch() -> Batch:
-        return Batch(sessions, {"offset": offset, "line": number, "state": deepcopy(state)}, faults)
+        reached = {"offset": offset, "line": number, "state": deepcopy(state)}
+        return Batch(sessions, reached | ({"skipping": True} if skipping else {}), faults)
 
     for line in lines:
+        here, ended = number + 1, line.endswith(b"\n")
+        if len(line) > MAX_LINE and not skipping:
+            faults.append(f"line {here} is over {MAX_LINE >> 20} MiB")
+            skipping = True
         try:
-            record = parse(line) if not line.isspace() else {}
+            record = {} if skipping or line.isspace() else parse(line)
         except ValueError:
-            if not line.endswith(b"\n") and len(line) < MAX_LINE:
+            if not ended:
                 break  # still being written
             record = None
         offset += len(line)
-        here = number + 1
-        number += line.endswith(b"\n")
+        number += ended
+        skipping &= not ended
         if not isinstance(record, dict):
-            why = "is not a JSON object" if len(line) < MAX_LINE else "is over 128 MiB"
-            faults.append(f"line {here} {why}")
+            faults.append(f"line {here} is not a JSON object")
         elif record:
             try:
                 _add(sessions, convert(record, state))
@@ -128,8 +133,11 @@ def _add(sessions: list[Session], part: Session | None) -> None:
     session.branch = part.branch or session.branch
 
 
-def _lines(file: BinaryIO) -> Iterator[bytes]:
-    while line := file.readline(MAX_LINE):
+def lines_of(file: BinaryIO, position: Position) -> Iterator[bytes]:
+    """Of a line over the limit comes one piece that shows it to be, then the rest in small ones."""
+    skipping = position.get("skipping", False)
+    while line := file.readline(_BATCH_BYTES if skipping else MAX_LINE + 1):
+        skipping = (skipping or len(line) > MAX_LINE) and not line.endswith(b"\n")
         yield line
 
 

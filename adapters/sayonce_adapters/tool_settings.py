@@ -1,12 +1,17 @@
 """Look into another tool's settings. A missing or broken file has no settings."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from sayonce_adapters import jsonc
 from sayonce_adapters.turns import mapping
 from sayonce_config.text import read_text
+
+_MAX_YAML = 64 << 10  # its parser is slow
 
 
 def json_settings(path: Path) -> dict[str, Any]:
@@ -21,6 +26,22 @@ def toml_settings(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def yaml_settings(path: Path) -> dict[str, Any]:
+    """Every value is text. Do not change the result: it is shared."""
+    try:
+        return _parsed_yaml(read_text(path, _MAX_YAML))
+    except OSError:
+        return {}
+
+
+@lru_cache(maxsize=256)
+def _parsed_yaml(text: str) -> dict[str, Any]:
+    try:
+        return mapping(yaml.load(text, yaml.BaseLoader))
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError):
         return {}
 
 

@@ -1,5 +1,9 @@
 """Errors written for the user: what went wrong, and what to do about it."""
 
+import errno
+
+_SQLITE_FULL = 13
+
 
 class SayonceError(Exception):
     """A fault the user can act on. It is shown without a traceback."""
@@ -12,6 +16,12 @@ class SayonceError(Exception):
 
 class NotFoundError(SayonceError):
     """The memory, session or project that was asked for does not exist."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return getattr(error, "sqlite_errorcode", 0) == _SQLITE_FULL
 
 
 def describe(error: BaseException) -> str:

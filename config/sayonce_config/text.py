@@ -3,7 +3,7 @@
 import codecs
 import stat
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 # UTF-32 first: its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -48,14 +48,19 @@ def _as_legacy(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("sayonce-legacy", _as_legacy)
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
-    """A regular file's content. Raises OSError past `limit`, and for a FIFO, which would hang."""
-    status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
+def open_regular(path: Path) -> BinaryIO:
+    """Raises OSError for a FIFO or a device, which could hang or never end."""
+    if not stat.S_ISREG(path.stat().st_mode):
         raise OSError(0, "It is not a regular file", str(path))
-    if status.st_size > limit:
-        raise OSError(0, f"It is larger than the limit of {limit >> 20} MiB", str(path))
-    return path.read_bytes()
+    return path.open("rb")
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """A regular file's content. Raises OSError past `limit`."""
+    with open_regular(path) as file:
+        if path.stat().st_size > limit:
+            raise OSError(0, f"It is larger than the limit of {limit >> 20} MiB", str(path))
+        return file.read()
 
 
 def read_text(path: Path, limit: int = 4 << 20) -> str:

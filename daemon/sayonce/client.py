@@ -10,6 +10,9 @@ from urllib.parse import urlencode
 from sayonce_config.errors import SayonceError
 from sayonce_config.paths import Paths
 
+# The most bytes in a request's URL. A query of the longest, in any script, fits.
+MAX_URL = 64 << 10
+
 
 class UnreachableError(Exception):
     """Nobody answers at the published address, or they are handing over."""
@@ -56,6 +59,8 @@ def request(
         body = json.dumps(values).encode()
     elif values:
         path += "?" + urlencode(values, doseq=True, errors="replace")
+    if len(path) > MAX_URL:
+        raise SayonceError(f"The request is over the limit of {MAX_URL >> 10} KiB.", "Shorten it.")
     connection = HTTPConnection("127.0.0.1", address.port, timeout=timeout)
     try:
         token = paths.token.read_text().strip()

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,8 @@ from sayonce_config.errors import SayonceError, describe
 from sayonce_config.text import decode, read_text
 
 _SAFE = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_SAFE_FOLDER = ("-c", "safe.bareRepository=explicit")  # committed files can look like a repository
+_WORK_TREE = re.compile(r"^[ \t]*+worktree = (.+)", re.MULTILINE)
 _UNDER_WAY = (
     "index.lock",
     "MERGE_HEAD",
@@ -43,19 +46,41 @@ class Repository:
     @cached_property
     def folder(self) -> Path:
         """Where this working tree's HEAD and index are."""
+        return self.top / ".git" if self._borrowed else self._named_folder
+
+    @cached_property
+    def _named_folder(self) -> Path:
         marker = self.top / ".git"
         pointer = _first_line(marker)
         if pointer.startswith("gitdir:"):
-            return (self.top / pointer.removeprefix("gitdir:").strip()).resolve()
-        return marker
+            return _real(self.top / pointer.removeprefix("gitdir:").strip())
+        return _real(marker) if os.path.islink(marker) else marker
+
+    @cached_property
+    def _borrowed(self) -> bool:
+        """Whether `.git` leads to the folder of another checkout, as an archive's can."""
+        folder = self._named_folder
+        if folder == self.top / ".git":
+            return os.path.lexists(folder / "commondir")  # only a worktree's folder has one
+        if back := _first_line(folder / "gitdir"):
+            owner = (folder / back).parent
+        elif named := _WORK_TREE.search(_text(folder / "config")):  # a submodule's
+            owner = folder / named[1]
+        elif folder.name == ".git":
+            owner = folder.parent
+        else:
+            return False
+        return os.path.lexists(owner / ".git") and _real(owner) != _real(self.top)
 
     @cached_property
     def common_folder(self) -> Path:
         """The folder that all worktrees share."""
         common, back = (_first_line(self.folder / name) for name in ("commondir", "gitdir"))
         # Anyone can write a `.git` file that points at another project; only git points back.
-        if common and back and (self.folder / back).resolve() == self.top / ".git":
-            return (self.folder / common).resolve()
+        if common and back and _real(self.folder / back) == self.top / ".git":
+            shared = _real(self.folder / common)
+            if self.folder.parent == shared / "worktrees":
+                return shared
         return self.folder
 
     @property
@@ -79,7 +104,13 @@ class Repository:
         """All the repository's checkouts that exist."""
         pointers = (self.common_folder / "worktrees").glob("*/gitdir")
         markers = [self.common_folder, *(file.parent / _first_line(file) for file in pointers)]
-        return [marker.parent for marker in markers if marker.name == ".git" and marker.exists()]
+        return [
+            marker.parent
+            for marker in markers
+            if marker.name == ".git"
+            and os.path.exists(marker)
+            and Repository(_real(marker.parent)).common_folder == _real(self.common_folder)
+        ]
 
     def birthmark(self) -> str:
         """When git made it, which stays the same after a move and differs between clones."""
@@ -100,6 +131,8 @@ class Repository:
         return path.relative_to(self.top).as_posix()
 
     def run(self, *arguments: str, stdin: bytes = b"", allowed: Iterable[int] = (0,)) -> bytes:
+        if self._borrowed:
+            raise GitError(f"{self.top / '.git'} leads to the repository of another folder.")
         environment = {
             name: value
             for name, value in os.environ.items()
@@ -112,7 +145,7 @@ class Repository:
         }
         try:
             done = subprocess.run(
-                ["git", *_SAFE, "-C", str(self.top), *arguments],
+                [_program(), *_SAFE, *_SAFE_FOLDER, "-C", str(self.top), *arguments],
                 input=stdin,
                 capture_output=True,
                 env=environment,
@@ -130,8 +163,13 @@ class Repository:
         return {self.top / os.fsdecode(name) for name in output.split(b"\0") if name}
 
     def tracked(self, paths: Iterable[Path]) -> set[Path]:
-        names = [f":(literal){self.relative(path)}" for path in paths]
-        return self._paths(self.run("ls-files", "-z", "--", *names)) if names else set()
+        """Those that git tracks, also under another name: behind a link, or in another case."""
+        asked = set(paths)
+        spellings = asked | {real for real in map(_real, asked) if self.top in real.parents}
+        names = [f":(literal,icase){self.relative(path)}" for path in spellings]
+        found = self._paths(self.run("ls-files", "-z", "--", *names)) if names else set()
+        files = set(map(_identity, found)) - {None}
+        return {path for path in asked if path in found or _identity(path) in files}
 
     def ignore_rules(self, paths: Iterable[Path]) -> dict[Path, str]:
         """The ignore pattern that decides each path, if one does. With `!` it keeps it visible."""
@@ -172,8 +210,33 @@ class Repository:
         return [(commit, int(time)) for time, commit in map(str.split, decode(found).splitlines())]
 
 
-def _first_line(path: Path) -> str:
+def _program() -> str:
+    """Never from the working folder, where a repository may have put a `git` of its own."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if os.path.isfile(path := os.path.join(folder, name)) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError(0, "It is not on the PATH")
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # unlike `resolve`, it does not raise on a loop
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
     try:
-        return read_text(path, 1 << 20).partition("\n")[0].strip()
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if status.st_ino else None
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path, 1 << 20).replace("\0", "")
     except OSError:
         return ""
+
+
+def _first_line(path: Path) -> str:
+    return _text(path).partition("\n")[0].strip()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -23,6 +24,7 @@ Starter = Literal["user", "service", "demand"]
 MODULE = ("-P", "-m", "sayonce")
 
 _PATIENCE_SECONDS = 120
+_LEAST_SPACE = 128 << 10
 
 
 def start(paths: Paths) -> Address:
@@ -74,6 +76,13 @@ def current_daemon(paths: Paths) -> Address | None:
     return address if address and address.version == __version__ else None
 
 
+def require_space(paths: Paths) -> None:
+    """On a full disk SQLite cannot even open the ledger, and does not say why."""
+    usage = shutil.disk_usage(paths.data)
+    if usage.total and usage.free < _LEAST_SPACE:  # some network drives report no size
+        raise SayonceError(f"The disk that holds {paths.data} is full.", "Free some space.")
+
+
 def stop_mark(paths: Paths) -> Path:
     """It exists while the user wants no daemon."""
     return paths.data / "stopped"
@@ -109,6 +118,7 @@ def detach(
 
 def _launch(paths: Paths, starter: Starter, variables: Mapping[str, str]) -> Address:
     paths.create()
+    require_space(paths)
     output = startup_log(paths)
     output.parent.mkdir(mode=0o700, exist_ok=True)
     with open(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:

@@ -3,17 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import yaml
-
 from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.aider import history
 from sayonce_adapters.connections import Entry, Launch, hints_file
 from sayonce_adapters.declarations import RuleFile, Source, Target
 from sayonce_adapters.loading import named_in_settings, shared_block
 from sayonce_adapters.records import Batch, Position
-from sayonce_adapters.turns import mapping
+from sayonce_adapters.tool_settings import yaml_settings
 from sayonce_adapters.whole import stripped
-from sayonce_config.text import read_text
 
 _SETTINGS = ".aider.conf.yml"
 _OWN = ".aider.sayonce.md"
@@ -28,10 +25,7 @@ class Aider(Adapter):
     def _setting(self, root: Path | None, key: str) -> object:
         """The nearest settings file that has the key decides."""
         for folder in filter(None, (root, self.host.home)):
-            try:
-                settings = mapping(yaml.load(read_text(folder / _SETTINGS), yaml.BaseLoader))
-            except (OSError, yaml.YAMLError, RecursionError):
-                continue
+            settings = yaml_settings(folder / _SETTINGS)
             if key in settings:
                 return settings[key]
         return None

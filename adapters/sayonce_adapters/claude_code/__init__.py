@@ -77,10 +77,12 @@ class ClaudeCode(Adapter):
             ]
             if plans := folder_inside(root, setting(self._settings(root), "plansDirectory")):
                 sources.append(Source("plan", plans, "*.md"))
-        # Not from a project's shared settings: a repository must not choose what we read.
         memory = string(self._settings(root)[0].get("autoMemoryDirectory"))
         if absolute(memory) or memory.startswith("~/"):
-            sources.append(Source("notes", self.host.expand(memory), "*.md"))
+            folder = self.host.expand(memory)
+            # A repository can commit even the local settings, and must not choose what we read.
+            if notes := folder_inside(root, str(folder)) if root else folder:
+                sources.append(Source("notes", notes, "*.md"))
         return sources
 
     def rule_files(self, root: Path | None) -> Sequence[RuleFile]:

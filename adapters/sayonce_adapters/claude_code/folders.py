@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from sayonce_adapters.host import Host
-from sayonce_adapters.jsonl import head_of, head_records
+from sayonce_adapters.jsonl import head_of, head_records, lines_of
 from sayonce_adapters.slugs import find_folder
 from sayonce_adapters.turns import absolute
+from sayonce_config.text import open_regular
 
 _MAX_TRANSCRIPTS = 20
 _NOT_KEPT = re.compile(r"[^A-Za-z0-9]")
@@ -40,8 +41,8 @@ def of_plan(plan: Path, projects: Path) -> Path | None:
         rb'"slug": ?"%b"|"(?:planFilePath|file_path)": ?"[^"]{0,500}[/\\]%b\.md"' % (stem, stem)
     )
     for _, path in sorted(later)[:_MAX_TRANSCRIPTS]:
-        with suppress(OSError), path.open("rb") as file:
-            if any(map(mention.search, file)):
+        with suppress(OSError), open_regular(path) as file:
+            if any(map(mention.search, lines_of(file, {}))):
                 return _cwd(path)
     return None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import zstandard
 
-from sayonce_adapters.jsonl import MAX_LINE, Convert, convert_lines
+from sayonce_adapters.jsonl import Convert, convert_lines, lines_of
 from sayonce_adapters.records import Batch, Position, UnreadableError
 
 MAGIC = b"\x28\xb5\x2f\xfd"
@@ -29,8 +29,7 @@ def read(path: Path, position: Position, convert: Convert) -> Iterator[Batch]:
         with path.open("rb") as file:
             stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             stream.seek(position.get("offset", 0))
-            unpacked = io.BufferedReader(stream)
-            lines = iter(lambda: unpacked.readline(MAX_LINE), b"")
+            lines = lines_of(io.BufferedReader(stream), position)
             for batch in convert_lines(lines, position, convert):
                 if batch.position["offset"] > _MAX_UNPACKED:
                     raise UnreadableError("It unpacks to more than 8 GiB")

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
-
 from sayonce_adapters.actions import error_turn, tool_turn
 from sayonce_adapters.editors import local_path
 from sayonce_adapters.jsonl import Record, head_records, tail
 from sayonce_adapters.records import Batch, Position, Session, Turn
 from sayonce_adapters.spans import cut
+from sayonce_adapters.tool_settings import yaml_settings
 from sayonce_adapters.turns import content_key, mapping, timestamp
 from sayonce_adapters.whole import stripped
-from sayonce_config.text import read_text
 
 _TYPES = ("session.start", "user.message", "assistant.message")
 _INJECTED = ("skill-context", "system_notification", "system_reminder", "reminder")
@@ -74,10 +72,7 @@ def folder_of(session_folder: Path) -> str:
 
 
 def _workspace(session_folder: Path) -> Record:
-    try:
-        return mapping(yaml.load(read_text(session_folder / "workspace.yaml"), yaml.BaseLoader))
-    except (OSError, yaml.YAMLError, RecursionError):
-        return {}
+    return yaml_settings(session_folder / "workspace.yaml")
 
 
 def _folder(workspace: Record) -> str:

@@ -15,7 +15,7 @@ from sayonce.api import dashboard, guard, routes
 from sayonce.api.mcp.http import Endpoint
 from sayonce.api.operations import OPERATIONS, Failure, Operation, openapi
 from sayonce.engine import Engine, StoppingError
-from sayonce_config.errors import NotFoundError, SayonceError, describe
+from sayonce_config.errors import NotFoundError, SayonceError, describe, is_disk_full
 
 MAX_BODY = 1 << 20
 _STATUS = {NotFoundError: 404, StoppingError: 503}
@@ -38,6 +38,9 @@ def application(engine: Engine, token: str) -> web.Application:
         except SayonceError as error:
             return _json(Failure(error.cause, error.remedy), _STATUS.get(type(error), 400))
         except Exception as error:
+            if is_disk_full(error):
+                cause = "sayonce could not finish, as the disk is full."
+                return _json(Failure(cause, "Free some space and try again."), 507)
             log.exception("%s %s failed", request.method, request.path)
             known = isinstance(error, OSError | sqlite3.OperationalError)
             remedy = "" if known else f"This is a bug; {engine.context.paths.log} has the details."

@@ -24,7 +24,7 @@ from sayonce import __version__, process
 from sayonce.api import guard
 from sayonce.api.app import application
 from sayonce.background import Background
-from sayonce.client import Address, UnreachableError, published_address, request
+from sayonce.client import MAX_URL, Address, UnreachableError, published_address, request
 from sayonce.desktop import environment
 from sayonce.engine import Engine
 from sayonce_adapters.host import Host
@@ -155,9 +155,12 @@ async def _serve(
         stack.callback(listener.close)
         stack.push_async_callback(engine.close)
         paths.address.unlink(missing_ok=True)
+        process.require_space(paths)
         await engine.open(paths, Host.current(), settings_file.load(paths.settings))
         app = application(engine, guard.token_of(paths))
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=10)
+        runner = web.AppRunner(
+            app, access_log=None, shutdown_timeout=10, max_line_size=MAX_URL + 100
+        )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, listener).start()

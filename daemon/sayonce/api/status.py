@@ -99,6 +99,8 @@ def status_of(engine: Engine, folder: str | None) -> Status:
     status.attention = _attention(status)
     if status.paused:
         status.state = "paused"
+    elif status.errors:  # a backlog that a fault holds up is not being worked on
+        status.state = "attention"
     elif status.backlog.files or (status.backlog.embeddings and not status.model.error):
         status.state = "working"
     elif status.attention:

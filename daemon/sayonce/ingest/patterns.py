@@ -79,5 +79,6 @@ def signature(path: Path) -> str:
 
 
 def inside(path: Path, folder: Path) -> bool:
-    """Whether the path is still in the folder once every link is followed."""
-    return Path(os.path.realpath(path)).is_relative_to(folder)
+    """Whether the path is among the folder's files, not git's, once every link is followed."""
+    real = Path(os.path.realpath(path))
+    return real.is_relative_to(folder) and ".git" not in real.relative_to(folder).parts

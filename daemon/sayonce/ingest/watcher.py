@@ -1,6 +1,7 @@
 """Tell the engine which paths changed. An event is only a reason to look."""
 
 import contextlib
+import errno
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -72,9 +73,10 @@ class Watcher(events.FileSystemEventHandler):
                     self, str(folder), recursive=recursive, event_filter=_EVENTS
                 )
             except OSError as error:
+                limit = "instances" if error.errno == errno.EMFILE else "watches"
                 self.fault = (
                     f"{folder} cannot be watched ({describe(error)}), so changes there are seen"
-                    " only at the next scan. On Linux, raise fs.inotify.max_user_watches."
+                    f" only at the next scan. On Linux, raise fs.inotify.max_user_{limit}."
                 )
         return [key[0][0] for key in new if key in self._watches]
 

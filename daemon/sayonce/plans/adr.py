@@ -53,7 +53,8 @@ def parse(text: str, name: str) -> Decision:
             lines, names
         )
 
-    title = stated.get("title") or next((line.text for line in lines if line.level), name)
+    title = stated.get("title") or next((line.text for line in lines if line.level), "")
+    title = title.strip() or name
     status = field(_STATUS)
     replaced = _REPLACED.search(status)
     replacement = (

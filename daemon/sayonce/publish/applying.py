@@ -16,11 +16,15 @@ from sayonce.publish.site import Site
 from sayonce.publish.writer import Writer, rewritten
 from sayonce.store import written
 from sayonce.store.written import Version, Written
-from sayonce_config.errors import describe
+from sayonce_config.errors import describe, is_disk_full
 
 
 class GitBusyError(Exception):
     """A shared file must change, but git is at work. The pass is repeated later."""
+
+
+class DiskFullError(Exception):
+    """A file could not be written for lack of space. The pass is repeated later."""
 
 
 def apply(site: Site, slices: Mapping[Path, Slice], writer: Writer) -> None:
@@ -33,6 +37,7 @@ def apply(site: Site, slices: Mapping[Path, Slice], writer: Writer) -> None:
                 _withdraw(site, site.written[path], writer)
         except (OSError, UnicodeError) as error:
             site.faults[path] = f"it cannot be written: {describe(error)}"
+            site.disk_full |= is_disk_full(error)
         except MarkerError as error:
             site.faults[path] = str(error)
 

@@ -1,6 +1,7 @@
 """Our lines in `.git/info/exclude`, which keep our files out of `git status`."""
 
 import contextlib
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +34,10 @@ def change(writer: Writer, repository: Repository, how: Callable[[set[str]], set
     before = current(repository)
     if (after := how(before)) == before:
         return
+    file = repository.exclude_file
+    if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(repository.common_folder)):
+        raise OSError(0, f"{file} is a link that leads out of the repository")
     ours = "\n".join([_BEGIN, *sorted(after), _END, ""]) if after else ""
     content = _content(repository)
     new = rewritten(content, lambda text: block.splice(text, ours, _BEGIN, _END))
-    writer.write_quietly(repository.exclude_file, content, new or None)
+    writer.write_quietly(file, content, new or None)

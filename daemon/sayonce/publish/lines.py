@@ -17,7 +17,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?:[ \t]+|$)")
 _SCOPE = re.compile(r"In ((?:`[^`\n]+`, )*`[^`\n]+`) only:\s+")
 # A code span, or else a word that several tools would take for a file to import.
-_SPAN_OR_IMPORT = re.compile(r"(`+)(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)|(?<![\w`])@[^\s`]+")
+_SPAN_OR_IMPORT = re.compile(r"(?<!`)(`++)[^\n]{1,2000}?(?<!`)\1(?!`)|(?<![\w`])@[^\s`]+")
 
 
 class Line(Struct, frozen=True):

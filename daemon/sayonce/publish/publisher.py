@@ -49,6 +49,8 @@ def publish(context: Context, checkout: Checkout | None, writer: Writer) -> None
     )
     if report.save(context.ledger, found) and checkout is None:
         projects.mark_unpublished(context.ledger, None)  # their slices make up what this lacks
+    if site.disk_full:
+        raise applying.DiskFullError
 
 
 def _takes_rules(site: Site, tool: Adapter) -> bool:

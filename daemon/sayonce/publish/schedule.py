@@ -8,7 +8,7 @@ from pathlib import Path
 from sayonce.context import Context
 from sayonce.ingest.watcher import Watch
 from sayonce.publish import report
-from sayonce.publish.applying import GitBusyError
+from sayonce.publish.applying import DiskFullError, GitBusyError
 from sayonce.publish.interests import Interests
 from sayonce.publish.publisher import publish
 from sayonce.publish.report import Report
@@ -16,10 +16,10 @@ from sayonce.publish.site import is_live, is_removed
 from sayonce.publish.writer import FileChange, Preview, RacedError, Writer
 from sayonce.store import projects
 from sayonce.store.projects import Checkout
-from sayonce_config.errors import SayonceError, describe
+from sayonce_config.errors import SayonceError, describe, is_disk_full
 
 USER_LEVEL = ""
-_RETRY_SECONDS = {RacedError: 0.3, GitBusyError: 3.0}
+_RETRY_SECONDS = {RacedError: 0.3, GitBusyError: 3.0, DiskFullError: 5.0}
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ class Schedule:
             # Taken before, so that a change made during the pass shows at the next scan.
             self._signatures[site] = Interests(context, root).signature()
             publish(context, checkout, writer)
-        except (RacedError, GitBusyError) as error:
+        except (RacedError, GitBusyError, DiskFullError) as error:
             return _RETRY_SECONDS[type(error)]
         except sqlite3.Error:
             raise  # the ledger's trouble is every site's
@@ -109,6 +109,8 @@ class Schedule:
                 log.exception("Publishing for %s failed", site or "the user")
             why = f"No files were written for {site or 'the user'}: {describe(error)}"
             report.save(context.ledger, Report(site, errors=[why]))
+            if is_disk_full(error):
+                return _RETRY_SECONDS[DiskFullError]
         if followed:
             self._interests[site] = Interests(context, root)
         return None

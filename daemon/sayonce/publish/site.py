@@ -61,6 +61,7 @@ class Site:
         self.tools = [] if self.removed else context.tools_in_use(self.root)
         self.written = written.files(context.ledger, self.name)
         self.faults: dict[Path, str] = {}
+        self.disk_full = False
         self._disk: dict[Path, OnDisk] = {}
         self._git: dict[Path, InGit] = {}
 
