@@ -1,0 +1,11 @@
+"""A few of the kills that scripts/soak.py makes by the hundred."""
+
+from faults.crashes import PHASES, Crashes
+
+
+def test_kills_lose_nothing_double_nothing_and_leave_no_half_written_file(world):
+    crashes = Crashes(world, seed=7)
+    for phase in PHASES:
+        crashes.kill_during(phase)
+    crashes.check_recovery()
+    assert crashes.acknowledged
