@@ -3,7 +3,8 @@
     python scripts/benchmark_load.py [PART...] [--sessions 2000] [--random-vectors]
         [--agentsview PROGRAM] [--mempalace PROGRAM]
 
-The parts are history, idle and appends. Set SAYONCE_MODEL_DIR to reuse a downloaded model.
+The parts are history, backlog, embedding, idle and appends.
+Set SAYONCE_MODEL_DIR to reuse a downloaded model.
 """
 
 import argparse
@@ -30,10 +31,12 @@ from load.servers import AgentsView, Sayonce, Server, environment, seconds_until
 from sayonce.context import Context
 from sayonce.pipeline import Pipeline
 from sayonce.store import passages
+from sayonce.store.embedder import Embedder
+from sayonce.store.index import stems
 from sayonce.store.ledger import Ledger
 from sayonce_adapters.host import Host
 from sayonce_config.paths import Paths
-from sayonce_config.settings import Settings
+from sayonce_config.settings import Model, Settings
 
 QUERIES = 200
 TRIALS = 7
@@ -86,6 +89,18 @@ def until_searchable(server: Server, project: Path) -> float:
     return statistics.median(times)
 
 
+def until_all_searchable(daemon: Sayonce, sessions: int) -> float:
+    """From its launch. The ledger is asked, as searching all the while would slow it."""
+    sql = """SELECT (SELECT count(*) FROM files WHERE last_read) >= ? AND NOT EXISTS (
+        SELECT 1 FROM passages WHERE +turn IS NOT NULL
+        AND id > coalesce((SELECT value + 0 FROM meta WHERE key = 'indexed'), 0))"""
+    with closing(sqlite3.connect(f"file:{daemon.data}/ledger.sqlite?mode=ro", uri=True)) as ledger:
+        seconds_until(lambda: ledger.execute(sql, [sessions]).fetchall()[0][0], 0.2)
+    if not daemon.finds(history.OLDEST_WORD):
+        raise RuntimeError("the oldest session, which is read last, was not found")
+    return time.monotonic() - daemon.launched
+
+
 def until_published(home: Path, project: Path) -> float:
     file, word = project / ".cursor/rules/sayonce.mdc", uuid.uuid4().hex[:8]
     Transcript(home, project).type(f"From now on, never touch the table called t{word}.")
@@ -100,6 +115,9 @@ def parse_bare(home: Path) -> None:
 
 
 def fts5(home: Path) -> tuple[float, float]:
+    """On the words that our keyword index looks up: stop words would slow it several times."""
+    words = {word for query in history.queries(QUERIES + 20) for word in query.split()}
+    telling = set(filter(stems, words))
     with closing(sqlite3.connect(home / "fts5.sqlite")) as database:
         database.execute("ATTACH ? AS ledger", [str(home / ".local/share/sayonce/ledger.sqlite")])
         database.execute("CREATE VIRTUAL TABLE texts USING fts5(text)")
@@ -108,7 +126,8 @@ def fts5(home: Path) -> tuple[float, float]:
         sql = "SELECT text FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 10"
         return median_and_p95(
             lambda query: database.execute(
-                sql, [" OR ".join(f'"{word}"' for word in query.split())]
+                sql,
+                [" OR ".join(f'"{word}"' for word in query.split() if word in telling) or query],
             ).fetchall()
         )
 
@@ -121,12 +140,11 @@ def measure_history(home: Path, options: argparse.Namespace) -> None:
     show("Bare json.loads of every line", f"{bare:.1f} s")
 
     with Sayonce(home) as daemon:
-        time.sleep(2)
-        during = until_published(home, projects[0])
-        seconds_until(lambda: not daemon.backlog()["files"], 0.5)
-        first = time.monotonic() - daemon.launched
+        first = until_all_searchable(daemon, options.sessions)
         show("First pass until keyword-searchable", f"{first:.1f} s ({first / bare:.1f} x bare)")
-        show("A rule until in the files, during the backlog", f"{during:.2f} s")
+        seconds_until(lambda: not daemon.backlog()["files"], 0.5)
+        settled, cpu = time.monotonic() - daemon.launched, daemon.cpu_seconds()
+        show("Until also curated and published", f"{settled:.1f} s ({cpu:.1f} s of CPU)")
         if not options.random_vectors:
             embedding = seconds_until(lambda: not daemon.backlog()["embeddings"], 5)
             show("Then until all is embedded", f"{embedding:.0f} s")
@@ -134,7 +152,9 @@ def measure_history(home: Path, options: argparse.Namespace) -> None:
     if options.random_vectors:
         with pipeline_in(home) as pipeline:
             add_random_vectors(pipeline)
-            pipeline.indexer.open().compact()
+            pipeline.indexer.open().compact(keep_recent=False)
+            # The model would score these in the background, and disturb what is measured next.
+            pipeline.context.ledger.execute("DELETE FROM unconsidered")
 
     imports = [sys.executable, "-c", "import lancedb, fastembed, aiohttp.web, watchdog.observers"]
     importing = min(timed(lambda: subprocess.run(imports, check=True)) for _ in range(2))
@@ -157,8 +177,19 @@ def measure_history(home: Path, options: argparse.Namespace) -> None:
         show("Disk", f"{megabytes(daemon.data):,.0f} MB")
     if options.agentsview:
         measure_agentsview(home, projects[0], options.agentsview, first)
-    if options.mempalace:
-        measure_mempalace(home / "small", options.mempalace)
+
+
+def measure_backlog(home: Path, options: argparse.Namespace) -> None:
+    """A rule is typed at the start, and another every two seconds until the first pass ends."""
+    projects, times = history.generate(home, options.sessions, 20), []
+    with Sayonce(home) as daemon:
+        while not times or daemon.backlog()["files"]:
+            times.append(until_published(home, projects[len(times) % len(projects)]))
+            time.sleep(2)
+    late = sum(each > 2 for each in times)
+    figures = f"{times[0]:.1f} / {statistics.median(times):.1f} / {max(times):.1f} s"
+    show("A rule during a backlog: first / median / worst", figures)
+    show("Of those, later than 2 s", f"{late} of {len(times)}")
 
 
 def measure_agentsview(home: Path, project: Path, program: str, ours: float) -> None:
@@ -175,26 +206,36 @@ def measure_agentsview(home: Path, project: Path, program: str, ours: float) -> 
         show("agentsview: memory", f"{peer.megabytes()} MB")
 
 
-def measure_mempalace(home: Path, program: str) -> None:
-    """On 20 sessions. It cannot search before it has embedded, so both are timed to the end."""
+def measure_embedding(home: Path, options: argparse.Namespace) -> None:
+    """With the real model, on 20 sessions. MemPalace cannot search before it has embedded."""
     history.generate(home, 20, 2)
+    ours = seconds_to_run(home, sys.executable, "-m", "sayonce", "sync")
+    show("1,000 turns until embedded and curated", f"{ours:.0f} s")
+    with pipeline_in(home) as pipeline:
+        texts = [each.text for each in passages.after(pipeline.context.ledger, 0, 500)]
+    embedder = Embedder(Model(), Paths.from_environment().models)
+    embedder.load(download=False)
+    show("Passages embedded a second", f"{len(texts) / timed(lambda: embedder.embed(texts)):.0f}")
+    if options.mempalace:
+        measure_mempalace(home, options.mempalace, ours)
+
+
+def seconds_to_run(home: Path, *command: str) -> float:
+    variables = environment(home) | {"ANONYMIZED_TELEMETRY": "False"}
+    return timed(
+        lambda: subprocess.run(command, env=variables, cwd=home, capture_output=True, check=True)
+    )
+
+
+def measure_mempalace(home: Path, program: str, ours: float) -> None:
     [snapshot] = Paths.from_environment().models.glob("*all-MiniLM-L6-v2/snapshots/*")
     model = home / ".cache/chroma/onnx_models/all-MiniLM-L6-v2/onnx"
     shutil.copytree(snapshot, model, ignore=shutil.ignore_patterns("onnx"))
     shutil.copy(snapshot / "onnx/model_quantized.onnx", model / "model.onnx")
     (model / "vocab.txt").touch()
-    variables = environment(home) | {"ANONYMIZED_TELEMETRY": "False"}
-
-    def seconds(*command: str) -> float:
-        return timed(
-            lambda: subprocess.run(
-                command, env=variables, cwd=home, capture_output=True, check=True
-            )
-        )
-
-    theirs = seconds(program, "mine", str(home / ".claude/projects"), "--mode", "convos")
-    ours = seconds(sys.executable, "-m", "sayonce", "sync")
-    show("1,000 turns until embedded: MemPalace / sayonce", f"{theirs:.0f} / {ours:.0f} s")
+    folder = str(home / ".claude/projects")
+    theirs = seconds_to_run(home, program, "mine", folder, "--mode", "convos")
+    show("MemPalace: the same turns", f"{theirs:.0f} s ({theirs / ours:.1f} x ours)")
 
 
 def measure_idle(home: Path, options: argparse.Namespace) -> None:
@@ -224,12 +265,15 @@ def measure_appends(home: Path, options: argparse.Namespace) -> None:
         while pipeline.step():
             pass
         add_random_vectors(pipeline)
+        pipeline.context.ledger.execute("DELETE FROM unconsidered")
 
     def report(name: str) -> None:
         with Sayonce(home) as daemon:
             daemon.call("/v1/sync", {})
-            query = median_and_p95(daemon.search)[0]
-        show(name, f"{megabytes(daemon.data):.1f} MB, median query {query:.0f} ms")
+            query, busy = median_and_p95(daemon.search)[0], megabytes(daemon.data)
+            time.sleep(65)  # until old versions are freed
+            quiet = megabytes(daemon.data)
+        show(name, f"{busy:.1f} MB, a minute later {quiet:.1f} MB, median query {query:.0f} ms")
 
     with pipeline_in(home) as pipeline:
         pipeline.start_over()
@@ -248,7 +292,13 @@ def measure_appends(home: Path, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {"history": measure_history, "idle": measure_idle, "appends": measure_appends}
+    parts = {
+        "history": measure_history,
+        "backlog": measure_backlog,
+        "embedding": measure_embedding,
+        "idle": measure_idle,
+        "appends": measure_appends,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--sessions", type=int, default=2000)

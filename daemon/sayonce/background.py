@@ -11,6 +11,7 @@ from pathlib import Path
 from sayonce.engine import MODEL_RETRY_SECONDS, Engine, StoppingError
 from sayonce.ingest.watcher import Watcher
 from sayonce.jobs import JOBS
+from sayonce.store.passages import to_embed
 from sayonce_config.errors import describe
 
 # An editor's save is several events; this long lets them end.
@@ -97,6 +98,7 @@ class Background:
         for due in (self._to_embed, *self._job_due.values()):
             due.set()
         engine.faults.pop("syncing", None)
+        await engine.rest()
         wait = await engine.write(pipeline.wait)
         await _wait(
             engine.nudge, min(self._until_scan(), wait if wait is not None else float("inf"))
@@ -119,10 +121,14 @@ class Background:
 
     async def _embed(self) -> None:
         engine = self._engine
+        if not self._tried_model:
+            await self._to_embed.wait()  # all text is made searchable first
         self._to_embed.clear()
-        await engine.index()
         insist, self._tried_model = not self._tried_model, True
-        loaded = await engine.embed_all(insist=insist, unasked=True)
+        loaded = True
+        if insist or await engine.read(_needs_model, engine):
+            await engine.index()
+            loaded = await engine.embed_all(insist=insist, unasked=True)
         engine.faults.pop("embedding", None)
         await _wait(self._to_embed, None if loaded else MODEL_RETRY_SECONDS + 1)
 
@@ -134,6 +140,12 @@ class Background:
         again = await JOBS[name](self._engine, False)
         self._engine.faults.pop(name, None)
         await _wait(due, again)
+
+
+def _needs_model(engine: Engine) -> bool:
+    context, embedder = engine.context, engine.embedder
+    unsettled = embedder.fault or embedder.model != context.settings.model
+    return bool(unsettled or context.ledger.get("model_fault") or to_embed(context.ledger, 1))
 
 
 async def _wait(event: asyncio.Event, seconds: float | None) -> None:

@@ -2,9 +2,8 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from sayonce.context import Context
 from sayonce.pipeline import Pipeline
 from sayonce.publish.writer import FileChange
+from sayonce.resources import limit_libraries, lower_priority, return_free_memory
 from sayonce.store import passages
 from sayonce.store.embedder import Embedder
 from sayonce.store.ledger import Ledger
@@ -32,6 +32,7 @@ _T = TypeVar("_T")
 
 _EMBED_BATCH = 256
 MODEL_RETRY_SECONDS = 300
+_REST_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,12 @@ class Engine:
         self.stopping = asyncio.Event()
         self.unpaused = asyncio.Event()
         self.nudge = asyncio.Event()  # there may be background work
-        self._writer = ThreadPoolExecutor(1, "writer")
+        limit_libraries()
+        # LanceDB's threads start from this one, and take its priority. People wait for both.
+        self._writer = ThreadPoolExecutor(
+            1, "writer", partial(lower_priority, 5) if daemon else None
+        )
+        self._index_used = time.monotonic()
         self._readers = ThreadPoolExecutor(4, "reader")
         self._background = ThreadPoolExecutor(1, "embedder", lower_priority)
         self._embedding = asyncio.Lock()
@@ -139,13 +145,22 @@ class Engine:
             self.pipeline.recorders = [r for r in self.pipeline.recorders if r is not changes]
 
     async def index(self) -> "Index":
-        indexer = self.pipeline.indexer
-        if indexer.opened:
-            return indexer.opened
+        indexer, self._index_used = self.pipeline.indexer, time.monotonic()
+        if opened := indexer.opened:
+            return opened
         index = await self.write(indexer.open)
         while await self.write(indexer.index_texts):  # it may have had to start afresh
             self.check_running()
         return index
+
+    async def rest(self, after: float = _REST_SECONDS) -> None:
+        """Give up the model and the index's caches, if neither was used for so many seconds."""
+        unused = time.monotonic() - max(self._index_used, self.embedder.used)
+        if unused >= after and (self.embedder.ready or self.pipeline.indexer.opened):
+            self.embedder.unload()
+            await self.write(self.pipeline.indexer.close)
+            await self.write(gc.collect)
+            await self.write(return_free_memory)
 
     async def load_model(self, *, insist: bool = False) -> bool:
         """Download it if need be. After a failure, only `insist` tries again soon."""
@@ -194,9 +209,3 @@ async def _in_detached_thread(job: Callable[[], bool]) -> bool:
 
     threading.Thread(target=run, name="model", daemon=True).start()
     return await done.get()
-
-
-def lower_priority() -> None:
-    if sys.platform == "linux":  # elsewhere priority belongs to the whole process
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)

@@ -3,14 +3,17 @@
 No step runs long, so a command that needs the writer never waits for a backlog.
 """
 
+import contextlib
 import logging
+import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sayonce.context import Context
 from sayonce.curate import following
 from sayonce.curate.stage import Curation
+from sayonce.curate.typed import curate_turns
 from sayonce.ingest import gate, identity, patterns, pauses
 from sayonce.ingest.backlog import Backlog
 from sayonce.ingest.watcher import Watch
@@ -27,6 +30,7 @@ from sayonce_config import settings_file
 from sayonce_config.errors import SayonceError
 
 _STEP_SECONDS = 0.25
+_RECENT_SECONDS = 600
 # During a backlog, text is indexed in batches of this many passages.
 _INDEX_BATCH = 10_000
 # Each watched folder costs a thread. Projects used less lately rely on the periodic scan.
@@ -48,6 +52,8 @@ class Pipeline:
         self.recorders: list[dict[str, FileChange]] = []  # each gets every file that is written
         self.settings_fault = ""
         self.unsettled = False
+        self._behind = False  # more was found than one step could read, and is not yet worked off
+        self._hurried = False  # a file has just changed, and what it brought is not yet published
         self.settled_at: float | None = None
         self._checkouts: list[Checkout] = []
         gate.redact_stored(context.ledger, self.indexer)
@@ -151,29 +157,53 @@ class Pipeline:
         urgent = self.backlog.urgent
         self.unsettled |= bool(self.backlog)
         self.backlog.read_for(_STEP_SECONDS, urgent_only=urgent)
-        if self.backlog and not urgent:
-            # Files are written once all is read, lest a rule go out that a later turn reversed.
-            if self.indexer.pending() >= _INDEX_BATCH:
-                self.indexer.index_texts()
+        self._behind |= bool(self.backlog) and not urgent
+        self._hurried |= urgent
+        if not self._hurried and self._catch_up():
             return True
-        self._curate()
-        self._follow_checkouts()
-        published = publish and self._publish(time.monotonic() + _STEP_SECONDS)
-        indexed = self.indexer.index_texts()
-        if published or indexed or self.backlog:
+        with self._recent_first(self._hurried):
+            self._curate()
+            self._follow_checkouts()
+            deadline = time.monotonic() + _STEP_SECONDS
+            worked = publish and self._publish(deadline, ())
+            worked |= self.indexer.index_texts()
+            worked |= publish and self._publish(deadline + _STEP_SECONDS, self._after_publishing)
+        hurried, self._hurried = self._hurried, self._hurried and worked
+        if worked or self.backlog or (hurried and self._behind):
             return True
-        self.unsettled, self.settled_at = False, self.context.clock()
+        self.unsettled, self._behind, self.settled_at = False, False, self.context.clock()
         self.indexer.compact_if_due()
         backups.rotate_if_due(self.context.ledger, self.context.paths, self.context.clock())
         return False
+
+    def _catch_up(self) -> bool:
+        """Files are written once all is read, lest a rule go out that a later turn reversed."""
+        if self.indexer.pending() >= _INDEX_BATCH:
+            return self.indexer.index_texts()
+        if self.backlog:
+            return True
+        return self._behind and (self.indexer.index_texts() or curate_turns(self.context))
+
+    @contextlib.contextmanager
+    def _recent_first(self, hurried: bool) -> Iterator[None]:
+        """What was said just now must not wait for a whole history to be curated."""
+        behind = hurried and self._behind
+        for stage in self._stages:
+            stage.since = self.context.clock() - _RECENT_SECONDS if behind else -math.inf
+        try:
+            yield
+        finally:
+            for stage in self._stages:
+                stage.since = -math.inf
 
     def settle(self) -> None:
         """After a command: have its changes reconciled, published and searchable."""
         if not self.context.paused:
             self.backlog.read_for(_STEP_SECONDS, urgent_only=True)
-        self._curate()
-        self._follow_checkouts()
-        self._publish(float("inf"))
+        with self._recent_first(hurried=True):
+            self._curate()
+            self._follow_checkouts()
+            self._publish(math.inf, self._after_publishing)
         while self.indexer.index_texts():
             pass
 
@@ -190,13 +220,13 @@ class Pipeline:
         while self.curation.step(Writer(self.context.paths.originals)):
             pass
 
-    def _publish(self, deadline: float) -> bool:
+    def _publish(self, deadline: float, then: tuple[Stage, ...]) -> bool:
         worked = False
         while time.monotonic() < deadline:
             changes = self.schedule.publish_next()
             if changes is None:
                 writer = Writer(self.context.paths.originals)
-                if not any(stage.step(writer) for stage in self._after_publishing):
+                if not any(stage.step(writer) for stage in then):
                     break
                 changes = list(writer.changes.values())
             worked = True
@@ -230,5 +260,5 @@ class Pipeline:
         now = self.context.clock()
         retry = self.backlog.retry(now=now)
         waits = [0 if self.backlog else None, retry and retry - now, self.schedule.wait()]
-        waits += [stage.wait() for stage in self._stages]
+        waits += [self.indexer.wait(), *(stage.wait() for stage in self._stages)]
         return min((each for each in waits if each is not None), default=None)

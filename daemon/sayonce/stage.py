@@ -1,5 +1,6 @@
 """A part of the pipeline that keeps something up to date from the ledger and the disk."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ class Stage:
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        # Set while a long history is being taken in: what was said before then can wait.
+        self.since = -math.inf
 
     def scan(self) -> None:
         """At each start, `sync` and periodic scan: note what may have changed unseen."""

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import random
 import re
 import subprocess
@@ -14,6 +15,7 @@ from pathlib import Path
 
 EXCHANGES = 25
 TOOL_OUTPUT = 8192
+OLDEST_WORD = "zebrafinch"  # only in the oldest session
 
 
 @cache
@@ -82,7 +84,7 @@ class Transcript:
         with self.path.open("a") as file:
             file.write(self.line("user", text, time.time()))
 
-    def fill(self, chance: random.Random, start: float) -> None:
+    def fill(self, chance: random.Random, start: float, extra: str) -> None:
         outputs = [prose(chance, 130)[:TOOL_OUTPUT] for _ in range(2)]
         lines = []
         for number in range(EXCHANGES):
@@ -91,11 +93,12 @@ class Transcript:
             use = {"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": path}}
             result = {"type": "tool_result", "tool_use_id": call, "content": outputs[number % 2]}
             lines += [
-                self.line("user", prose(chance, 2), at),
+                self.line("user", prose(chance, 2) + extra, at),
                 self.line("assistant", [{"type": "text", "text": prose(chance, 7)}, use], at + 10),
                 self.line("user", [result], at + 20),
             ]
         self.path.write_text("".join(lines))
+        os.utime(self.path, (at, at))
 
 
 def generate(home: Path, sessions: int, projects: int) -> list[Path]:
@@ -106,5 +109,6 @@ def generate(home: Path, sessions: int, projects: int) -> list[Path]:
     for number in range(sessions):
         name = str(uuid.UUID(int=chance.getrandbits(128)))
         start = time.time() - 3600 - 25 * 86_400 * (1 - number / sessions)
-        Transcript(home, folders[number % projects], name).fill(chance, start)
+        transcript = Transcript(home, folders[number % projects], name)
+        transcript.fill(chance, start, "" if number else f" And the {OLDEST_WORD}?")
     return folders

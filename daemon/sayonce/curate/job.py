@@ -10,7 +10,8 @@ from sayonce.context import Context
 from sayonce.curate import candidates
 from sayonce.curate.comparing import Cosines, compare
 from sayonce.curate.neighbours import neighbours
-from sayonce.engine import Engine, lower_priority
+from sayonce.engine import Engine
+from sayonce.resources import lower_priority
 from sayonce.store import memories
 from sayonce.store.memories import Memory
 from sayonce_config.settings import Model

@@ -58,7 +58,7 @@ class Curation(Stage):
 
     def step(self, writer: Writer) -> bool:
         context = self.context
-        if curate_turns(context):
+        if curate_turns(context, self.since):
             return True
         saves.recheck(context)
         ageing.expire(context)

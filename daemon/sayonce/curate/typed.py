@@ -1,5 +1,8 @@
 """Learn from the turns that people typed."""
 
+import math
+from functools import cache, partial
+
 from sayonce.context import Context
 from sayonce.curate import saves
 from sayonce.curate.language.markers import marked_statements
@@ -9,16 +12,18 @@ from sayonce.store import sessions
 _BATCH = 2000
 
 
-def curate_turns(context: Context) -> bool:
+def curate_turns(context: Context, since: float = -math.inf) -> bool:
     """Curate one batch of new turns, in the order they were said. False if there were none."""
     ledger = context.ledger
-    rows = ledger.rows("SELECT * FROM turns WHERE uncurated ORDER BY time LIMIT ?", _BATCH)
+    sql = "SELECT * FROM turns WHERE uncurated AND time >= ? ORDER BY time LIMIT ?"
+    rows = ledger.rows(sql, since, _BATCH)
     if not rows:
         return False
     waiting = saves.unverified(context)
+    session = cache(partial(sessions.by_id, ledger))
     with ledger.transaction():
         for turn in map(sessions.turn_from, rows):
-            said = Said(sessions.by_id(ledger, turn.session), turn)
+            said = Said(session(turn.session), turn)
             for statement in marked_statements(turn.text, said.exchange):
                 learn_statement(context, said, statement)
             for quote in waiting.get(said.session.project, ()):

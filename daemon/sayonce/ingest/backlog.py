@@ -70,9 +70,12 @@ class Backlog:
         """Queue a file that changed, if some adapter reads it."""
         path = path.with_name(path.name.removesuffix("-wal")) if path.name[1:] else path
         for found in self._readers(path):
-            record = files.get(self._context.ledger, *found.key)
-            if patterns.signature(path) != (record.signature if record else ""):
+            if self._is_changed(found):
                 self._put_first(found)
+
+    def _is_changed(self, found: Found) -> bool:
+        record = files.get(self._context.ledger, *found.key)
+        return patterns.signature(found.path) != (record.signature if record else "")
 
     def _put_first(self, found: Found) -> None:
         self._old.pop(found.key, None)
@@ -98,7 +101,20 @@ class Backlog:
         return min(waiting, default=None)
 
     def read_for(self, seconds: float, *, urgent_only: bool = False) -> None:
-        deadline = time.monotonic() + seconds
+        """In one transaction, since a commit costs more than most files do."""
+        if not self._fresh and (urgent_only or not self._old):
+            return
+        queued = dict(self._fresh), dict(self._old)
+        try:
+            with self._context.ledger.transaction():
+                self._read_until(time.monotonic() + seconds, urgent_only)
+        except BaseException:
+            # The ledger has none of it, so each file starts again from its stored position.
+            self._fresh, self._old = queued
+            self._open.clear()
+            raise
+
+    def _read_until(self, deadline: float, urgent_only: bool) -> None:
         while queue := self._fresh if self._fresh or urgent_only else self._old:
             key, found = next(iter(queue.items()))
             reader = self._open.pop(key, None) or reading.read(self._context, found)
@@ -106,7 +122,8 @@ class Backlog:
             if progress is None:
                 del queue[key]
                 self.files_read += 1
-                self.notice(found.path)  # it may have grown while it was read
+                if self._is_changed(found):  # it grew while it was read
+                    self.notice(found.path)
             else:
                 self._open[key] = reader
                 self.turns_read += progress.turns

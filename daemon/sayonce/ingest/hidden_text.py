@@ -6,6 +6,7 @@ _ESCAPE = re.compile(
     r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])"
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_CONTROL_BYTES = bytes(code for code in range(128) if _CONTROL.match(chr(code)))
 _NEVER_NEEDED = re.compile(
     r"[\x80-\x9f\xad\u115f\u1160\u202a-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0"
     r"\ufff9-\ufffb]"
@@ -24,6 +25,8 @@ _NEEDED = re.compile(r"\ufe0f\u200d|[^\u200b\U000e0000-\U000e00ff]")
 
 
 def remove(text: str) -> str:
+    if text.isascii() and len(text.encode().translate(None, _CONTROL_BYTES)) == len(text):
+        return text  # as most are, and this is quicker than a search
     if _CONTROL.search(text):
         text = _CONTROL.sub("", _ESCAPE.sub("", text))
     if text.isascii():

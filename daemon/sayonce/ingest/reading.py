@@ -109,7 +109,7 @@ def read_transcript(
     foreign = not imported and found.checkout is not None and _tracked(found.path)
     for batch in found.adapter.read(found.path, record.position):
         progress = Progress()
-        with context.ledger.transaction():
+        with context.ledger.savepoint():
             for session in batch.sessions:
                 session.foreign |= foreign
                 tool = session.tool or found.adapter.name
@@ -198,7 +198,7 @@ def _read_document(context: Context, found: Found, modified: float) -> None:
         time=modified,
         digest=digest,
     )
-    with context.ledger.transaction():
+    with context.ledger.savepoint():
         document.id = documents.save(context.ledger, document)
         if document.kind == "notes" and project and not found.source.passing:
             rules = standing_instructions(text)

@@ -18,8 +18,20 @@ VERSION = hashlib.sha256("".join(map(inspect.getsource, _MODULES)).encode()).hex
 _COMPILED = {pattern.name: re.compile(pattern.expression) for pattern in PATTERNS}
 _MAX_PASSES = 4
 _SHORTEST_KEY = 14
-_TEXT_HINTS = [(hint, n) for n, one in enumerate(PATTERNS) if not one.word for hint in one.hints]
-_WORD_HINTS = [(hint, n) for n, one in enumerate(PATTERNS) if one.word for hint in one.hints]
+
+
+def _grouped(*, word: bool) -> dict[str, list[tuple[str, int]]]:
+    """Each hint and its pattern, under the shortest hint that it contains."""
+    hints = [(hint, n) for n, one in enumerate(PATTERNS) if one.word == word for hint in one.hints]
+    groups: dict[str, list[tuple[str, int]]] = {}
+    for hint, index in sorted(hints, key=lambda pair: len(pair[0])):
+        shortest = next((other for other in groups if other in hint), hint)
+        groups.setdefault(shortest, []).append((hint, index))
+    return groups
+
+
+_TEXT_HINTS, _WORD_HINTS = _grouped(word=False), _grouped(word=True)
+_ANY_WORD_HINT = re.compile("|".join(map(re.escape, _WORD_HINTS)))
 
 
 def redact(text: str) -> str:
@@ -40,10 +52,15 @@ def _lower(text: str) -> str:
 
 
 def _hinted(lower: str) -> list[Pattern]:
-    found = {index for hint, index in _TEXT_HINTS if hint in lower}
-    if long_words := " ".join([word for word in lower.split() if len(word) >= _SHORTEST_KEY]):
-        found.update([index for hint, index in _WORD_HINTS if hint in long_words])
+    found = _present(_TEXT_HINTS, lower)
+    long_words = " ".join([word for word in lower.split() if len(word) >= _SHORTEST_KEY])
+    if _ANY_WORD_HINT.search(long_words):
+        found |= _present(_WORD_HINTS, long_words)
     return [PATTERNS[index] for index in sorted(found)]
+
+
+def _present(groups: dict[str, list[tuple[str, int]]], text: str) -> set[int]:
+    return {index for key in groups if key in text for hint, index in groups[key] if hint in text}
 
 
 def _apply(pattern: Pattern, text: str) -> str:

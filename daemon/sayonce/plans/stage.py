@@ -17,6 +17,9 @@ from sayonce_config.errors import SayonceError, describe
 
 _BATCH_SECONDS = 0.1
 _RETRY_SECONDS = 0.3
+_NEXT = """SELECT kind, id FROM plan_work w
+    WHERE kind != 'session' OR NOT EXISTS (SELECT 1 FROM sessions WHERE id = w.id AND updated < ?)
+    ORDER BY kind DESC, id DESC LIMIT 1"""
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,7 @@ class Plans(Stage):
         return max(min(self._due.values()) - time.monotonic(), 0) if self._due else None
 
     def step(self, writer: Writer) -> bool:
-        if self.context.ledger.value("SELECT 1 FROM plan_work"):
+        if self.context.ledger.row(_NEXT, self.since):
             self.take_in(_BATCH_SECONDS)
             return True
         now = time.monotonic()
@@ -75,9 +78,8 @@ class Plans(Stage):
     def take_in(self, seconds: float) -> None:
         """Work off the queue for so long, the latest session first. No file is written."""
         ledger, deadline = self.context.ledger, time.monotonic() + seconds
-        query = "SELECT kind, id FROM plan_work ORDER BY kind DESC, id DESC LIMIT 1"
         with ledger.transaction():
-            while row := ledger.row(query):
+            while row := ledger.row(_NEXT, self.since):
                 kind, number = row
                 ledger.execute("DELETE FROM plan_work WHERE kind = ? AND id = ?", kind, number)
                 with _contained(f"{kind} {number}"):

@@ -28,6 +28,11 @@ _DECIDED = re.compile(
     r"|us(?:e|ed|ing) [^.,;]{1,60} (?:instead of|rather than))(?!\w)",
     re.IGNORECASE,
 )
+# Each form above has one of these. Looking for them first is many times quicker.
+_DECIDED_HINTS = (
+    *("deci", "chose", "settled", "opted", "agreed", "went with", "go with", "going ", "stick"),
+    *("switch", "let's", "let’s", "we'll", "we’ll", "we will", "now on", "instead", "rather"),
+)
 _UNDECIDED = re.compile(
     r"(?:n['’]t|\bnot|\bnever) (?:yet |been )?(?:decided|agreed|settled|go(?:ing)? with)"
     r"|\b(?:if|whether|could|might|maybe|to be decided)\b",
@@ -83,10 +88,16 @@ def as_text(summary: Summary) -> str:
 def _decisions(turns: list[StoredTurn]) -> Iterator[str]:
     for turn in turns:
         if turn.role in ("human", "assistant") and turn.action in ("", "plan"):
-            for sentence in _sentences(turn.text):
+            lines = filter(_may_decide, _lines(turn.text))
+            for sentence in (each for line in lines for each in _END.split(line)):
                 settled = not sentence.endswith(("?", ":")) and _DECIDED.search(sentence)
                 if settled and not _UNDECIDED.search(sentence):
                     yield sentence
+
+
+def _may_decide(line: str) -> bool:
+    lower = line.lower()
+    return any(hint in lower for hint in _DECIDED_HINTS)
 
 
 def _files_changed(turns: list[StoredTurn], folder: str) -> list[str]:

@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,7 @@ class Embedder:
         self.model = model
         self.identity = f"{model.name} {model.file} {model.pooling}"
         self.fault = ""
+        self.used = time.monotonic()
         self._cache = cache
         self._loading = threading.Lock()
         self._session: Any = None
@@ -56,18 +58,28 @@ class Embedder:
         self.fault = ""
         return True
 
+    def unload(self) -> None:
+        self._session = None
+
+    def _loaded(self) -> Any:
+        """It may have been unloaded since the caller saw it ready."""
+        self.used = time.monotonic()
+        if (session := self._session) is None:
+            self.load(download=False)
+        return session or self._session
+
     def embed(self, texts: Sequence[str]) -> "NDArray[float32]":
         import numpy as np
 
         # One at a time: a batch is no faster on one thread, and int8 vectors depend on their batch.
-        return np.array(list(self._session.embed(texts, batch_size=1)), dtype=np.float32)
+        return np.array(list(self._loaded().embed(texts, batch_size=1)), dtype=np.float32)
 
     def knows(self, word: str) -> bool:
         """Whether the model has this word, or two or three long pieces of it.
 
         It spells out anything else, and what is spelt out lies near all else that is.
         """
-        pieces = self._session.model.tokenizer.encode(word, add_special_tokens=False)
+        pieces = self._loaded().model.tokenizer.encode(word, add_special_tokens=False)
         tokens = [t for t, used in zip(pieces.tokens, pieces.attention_mask, strict=True) if used]
         most = len(word) - 1 if UNSPACED.search(word) else 1 + len(word) // 6
         return len(tokens) <= most and not {"[UNK]", "<unk>"}.intersection(tokens)

@@ -4,10 +4,8 @@ Two tables, because text must be searchable long before it is embedded, and fill
 column would rewrite its row. Both are only appended to and deleted from.
 """
 
-import ctypes
 import operator
 import os
-import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +14,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from sayonce.resources import return_free_memory
 from sayonce.store import terms
 from sayonce.store.passages import GLOBAL, DamagedIndexError, Filter, Passage
 from sayonce_config.errors import describe
@@ -25,7 +24,7 @@ os.environ.setdefault("LANCEDB_LOG", "error")
 import lancedb
 import pyarrow as pa
 from lancedb import col, lit
-from lancedb.index import FTS, IvfRq
+from lancedb.index import FTS, Bitmap, IvfRq
 from lancedb.query import MatchQuery
 
 _FILTERS = [
@@ -39,6 +38,10 @@ _FILTERS = [
 _DURABLE = {"local_fsync": "true"}  # has effect only when given for each table
 # Below this many vectors an exact scan is quick, and too few to train an index on.
 _EXACT_VECTORS = 10_000
+_OUTGROWN = 4  # times the vectors that the index was trained on
+# A full fragment is left alone, so a compaction rewrites no more than this however large the table.
+_FRAGMENT_ROWS = 16_384
+_READ_SECONDS = 30  # no search reads a version for longer
 _ANALYZER = {
     "analyzer": "code",
     "split_identifiers": True,
@@ -154,13 +157,42 @@ class Index:
         return {passage: 1 - distance for passage, distance in distances.items()}
 
     @_noticing_damage()
-    def compact(self, keep: timedelta = timedelta(seconds=30)) -> None:
-        """Merge small commits, index their rows and free versions that no search still reads."""
-        if self.count_vectors() >= _EXACT_VECTORS and not self._vectors.list_indices():
-            self._vectors.create_index("vector", config=IvfRq(distance_type="dot"))
+    def compact(self, *, keep_recent: bool = True) -> None:
+        """Merge small commits, index their rows and free old versions."""
+        self._train()
+        self._index_filters()
+        # The library warns that a reader may fail if none is kept. Ours then looks again.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            for table in self._tables():
+                table.optimize(
+                    cleanup_older_than=timedelta(seconds=_READ_SECONDS if keep_recent else 0),
+                    delete_unverified=True,
+                    compaction_options={"target_rows_per_fragment": _FRAGMENT_ROWS},
+                )
+        return_free_memory()
+
+    def _index_filters(self) -> None:
+        """Nearly every search has one of these, and would else read its whole column."""
         for table in self._tables():
-            table.optimize(cleanup_older_than=keep, delete_unverified=True)
-        _return_free_memory()
+            if table.count_rows() >= _EXACT_VECTORS:
+                indexed = {index.columns[0] for index in table.list_indices()}
+                for column in {"kind", "project"} - indexed:
+                    table.create_index(column, config=Bitmap())
+
+    def _train(self) -> None:
+        """The index's partitions fit the rows that it was made from, which its name counts."""
+        count = self.count_vectors()
+        if count < _EXACT_VECTORS:
+            return
+        names = [
+            index.name for index in self._vectors.list_indices() if index.columns == ["vector"]
+        ]
+        sizes = [int(size) for name in names if (size := name.removeprefix("from_")).isdigit()]
+        if count >= _OUTGROWN * max(sizes, default=0):
+            for name in names:
+                self._vectors.drop_index(name)
+            config = IvfRq(distance_type="dot")
+            self._vectors.create_index("vector", config=config, name=f"from_{count}")
 
     @_noticing_damage()
     def erase(self) -> None:
@@ -172,9 +204,7 @@ class Index:
         if self._vectors is not None:
             for index in self._vectors.list_indices():
                 self._vectors.drop_index(index.name)
-        # The library warns that a reader may fail. Ours then looks again.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            self.compact(timedelta(0))
+        self.compact(keep_recent=False)
 
     def _tables(self) -> list[Any]:
         return [table for table in (self._texts, self._vectors) if table is not None]
@@ -214,9 +244,3 @@ def _conditions(where: Filter) -> Iterator[Any]:
         yield col("time") < lit(where.until)
     if where.sessions is not None:
         yield col("session").isin([*where.sessions, 0])  # no session has the id 0
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what compaction freed, hundreds of MB, unless it is asked."""
-    if sys.platform == "linux":
-        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)

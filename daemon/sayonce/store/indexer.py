@@ -5,6 +5,7 @@ Passage ids only grow, so one number in the ledger says how far the text is inde
 
 import logging
 import shutil
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,8 @@ _BATCH = 20_000
 # Each commit, and each row outside the keyword index, slows every search until a compaction.
 _COMMITS_TO_COMPACT = 40
 _ROWS_TO_COMPACT = 2000
+# What a compaction replaced stays for running searches, until nothing is added for so long.
+_QUIET_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,7 @@ class Indexer:
         self._ledger = ledger
         self._folder = folder
         self.opened: Index | None = None
+        self._committed = time.monotonic()
 
     def open(self) -> "Index":
         """Importing LanceDB takes a second, so commands that need no index never call this."""
@@ -56,6 +60,10 @@ class Indexer:
         if index.count_texts() != expected or index.count_vectors() < embedded:
             raise DamagedIndexError("it lacks passages")
         return index
+
+    def close(self) -> None:
+        """Give up its caches. It opens again when it is needed."""
+        self.opened = None
 
     def discard(self) -> None:
         """Delete the index. It fills again as usual."""
@@ -150,16 +158,27 @@ class Indexer:
                 self._count_commit(0)
 
     def _count_commit(self, rows: int) -> None:
+        self._committed = time.monotonic()
         self._ledger.set("loose_commits", int(self._ledger.get("loose_commits", "0")) + 1)
         self._ledger.set("loose_rows", int(self._ledger.get("loose_rows", "0")) + rows)
 
+    def wait(self) -> float | None:
+        """Seconds until old versions are to be freed; None if there are none."""
+        if not self._ledger.get("old_versions"):
+            return None
+        return max(self._committed + _QUIET_SECONDS - time.monotonic(), 0)
+
     def compact_if_due(self) -> None:
+        quiet = self.wait() == 0
         if (
-            int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
+            quiet
+            or int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
             or int(self._ledger.get("loose_rows", "0")) >= _ROWS_TO_COMPACT
         ):
             with self._repairing():
-                self.open().compact()
+                self.open().compact(keep_recent=not quiet)
+            self._committed = time.monotonic()
             with self._ledger.transaction():
+                self._ledger.set("old_versions", "" if quiet else "yes")
                 self._ledger.set("loose_commits", 0)
                 self._ledger.set("loose_rows", 0)

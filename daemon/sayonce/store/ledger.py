@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from sayonce.store.migrations import MIGRATIONS
 from sayonce_config.errors import SayonceError
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_WRITER_CACHE_KB = 16_000  # enough for all that one step of a backlog changes
+_ROWS_AT_ONCE = 16
+_LOG_BYTES = 4 << 20  # a log that has grown past this is cut back
 _RESTORE = (
     "`sayonce backup restore` brings back the latest backup;"
     " with --empty it starts afresh from your transcripts and rule files."
@@ -76,6 +80,13 @@ class Ledger:
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from None
 
+    def insert_all(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Many to a statement: one that fires a trigger costs as much to start as a row does."""
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            places = ", ".join([f"({marks(some[0])})"] * len(some))
+            self.execute(f"INSERT INTO {table} VALUES {places}", *chain.from_iterable(some))
+
     def insert_rows(self, table: str, rows: Sequence[Sequence[object] | sqlite3.Row]) -> None:
         """Those that the table lacks."""
         if rows:
@@ -120,6 +131,21 @@ class Ledger:
         except BaseException:
             self.connection.rollback()
             raise
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """All or nothing, even inside a transaction that goes on after this has failed."""
+        with self.transaction():
+            self.execute("SAVEPOINT part")
+            try:
+                yield
+            except BaseException:
+                if self.connection.in_transaction:  # a full disk ends it
+                    self.execute("ROLLBACK TO part")
+                raise
+            finally:
+                if self.connection.in_transaction:
+                    self.execute("RELEASE part")
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -192,6 +218,8 @@ class Ledger:
         if 0 < version < len(MIGRATIONS) and not self._copy:
             backups.create(self, "upgrade", time.time())
         self.execute("PRAGMA journal_mode = WAL")
+        self.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
+        self.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             self.connection.executescript(
                 f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT"

@@ -1,6 +1,6 @@
 """Passages: the stretches of text that the index holds, each small enough to embed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -68,10 +68,22 @@ def add(
     *,
     embed: bool = True,
 ) -> None:
-    vector = WANTED if embed else KEYWORDS_ONLY
+    add_all(ledger, owner, [(key, text, time, embed)])
+
+
+def add_all(
+    ledger: Ledger,
+    owner: Literal["turn", "document", "memory"],
+    texts: Iterable[tuple[int | str, str, float, bool]],
+) -> None:
+    """Each with its key, its time and whether to embed it."""
     ledger.execute_many(
         f"INSERT INTO passages ({owner}, start, length, time, vector) VALUES (?, ?, ?, ?, ?)",
-        [(key, start, length, time, vector) for start, length in spans(text)],
+        [
+            (key, start, length, time, WANTED if embed else KEYWORDS_ONLY)
+            for key, text, time, embed in texts
+            for start, length in spans(text)
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """Conversations in the ledger. Everything that arrives here has been redacted."""
 
 import hashlib
+import json
 import sqlite3
 
 from msgspec import Struct, structs
@@ -129,17 +130,26 @@ def store(ledger: Ledger, tool: str, session: Session, project: int | None, time
         _file_under_project(ledger, stored.id)
     # Without a time, a turn is dated by its neighbour; in a session read before, by the file.
     clock = started if times or not known else max(time, started)
-    added, latest = 0, stored.updated
+    sql = "SELECT 1 FROM turns WHERE session = ? AND key = ?"
+    keys = {t.key for t in session.turns if known and ledger.value(sql, stored.id, t.key)}
+    new, again = [], []
     for turn in session.turns:
         clock = turn.time or clock
-        if _store_turn(ledger, stored, turn, clock, borrowed=session.foreign):
-            added, latest = added + 1, max(latest, clock)
+        if turn.key in keys:
+            again.append(turn)
+        else:
+            keys.add(turn.key)
+            new.append((turn, clock))
+    _insert(ledger, stored, new, borrowed=session.foreign)
+    for turn in again:
+        _update(ledger, stored, turn)
+    latest = max([stored.updated, *(moment for _, moment in new)])
     first = next((turn.text for turn in session.turns if turn.role == "human"), "")
     title = stored.title or " ".join(first[:400].split())[:80]
     ledger.execute(
         "UPDATE sessions SET updated = ?, title = ? WHERE id = ?", latest, title, stored.id
     )
-    return added
+    return len(new)
 
 
 def _without_purged(ledger: Ledger, session: Session, project: int | None) -> Session:
@@ -156,41 +166,51 @@ def _without_purged(ledger: Ledger, session: Session, project: int | None) -> Se
     return session
 
 
-def _store_turn(
-    ledger: Ledger, stored: StoredSession, turn: Turn, time: float, *, borrowed: bool
-) -> bool:
-    session, paths = stored.id, "\n".join(turn.paths)
-    known = ledger.row(
-        "SELECT id, text, paths, copy, time FROM turns WHERE session = ? AND key = ?",
-        session,
-        turn.key,
-    )
-    if known:
-        if (known["text"], known["paths"]) != (turn.text, paths):
-            ledger.execute(
-                "UPDATE turns SET text = ?, paths = ?, action = ?,"
-                " uncurated = role = 'human' AND NOT copy WHERE id = ?",
-                *(turn.text, paths, turn.action, known["id"]),
+def _insert(
+    ledger: Ledger, stored: StoredSession, new: list[tuple[Turn, float]], *, borrowed: bool
+) -> None:
+    fingerprints = [_fingerprint(turn, stored.project) for turn, _ in new]
+    sql = "SELECT fingerprint FROM turns WHERE fingerprint IN (SELECT value FROM json_each(?))"
+    copies = set(ledger.column(f"{sql} AND session != ?", json.dumps(fingerprints), stored.id))
+    last = ledger.value("SELECT coalesce(max(id), 0) FROM turns")
+    ledger.insert_all(
+        "turns",
+        [
+            (
+                *(None, stored.id, turn.key, turn.role, turn.action, turn.text, time),
+                *("\n".join(turn.paths), turn.scripted, borrowed, fingerprint),
+                *(fingerprint in copies, turn.role == "human" and fingerprint not in copies),
             )
-            passages.drop(ledger, "turn", known["id"])
-            if not known["copy"]:
-                add_passages(ledger, known["id"], turn, known["time"])
-        return False
-    fingerprint = _fingerprint(turn, stored.project)
-    copy = fingerprint is not None and bool(
-        ledger.value(
-            "SELECT 1 FROM turns WHERE fingerprint = ? AND session != ?", fingerprint, session
-        )
+            for (turn, time), fingerprint in zip(new, fingerprints, strict=True)
+        ],
     )
-    row = ledger.execute(
-        "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(session, turn.key, turn.role, turn.action, turn.text, time, paths, turn.scripted),
-        *(borrowed, fingerprint, copy, turn.role == "human" and not copy),
-    ).lastrowid
-    assert row
-    if not copy:
-        add_passages(ledger, row, turn, time)
-    return True
+    rows = ledger.column("SELECT id FROM turns WHERE id > ? ORDER BY id", last)
+    passages.add_all(
+        ledger,
+        "turn",
+        (
+            (row, turn.text, time, turn.role != "tool")
+            for row, (turn, time), fingerprint in zip(rows, new, fingerprints, strict=True)
+            if fingerprint not in copies and _is_searchable(turn)
+        ),
+    )
+
+
+def _update(ledger: Ledger, stored: StoredSession, turn: Turn) -> None:
+    paths = "\n".join(turn.paths)
+    [known] = ledger.rows(
+        "SELECT id, text, paths, copy, time FROM turns WHERE session = ? AND key = ?",
+        *(stored.id, turn.key),
+    )
+    if (known["text"], known["paths"]) != (turn.text, paths):
+        ledger.execute(
+            "UPDATE turns SET text = ?, paths = ?, action = ?,"
+            " uncurated = role = 'human' AND NOT copy WHERE id = ?",
+            *(turn.text, paths, turn.action, known["id"]),
+        )
+        passages.drop(ledger, "turn", known["id"])
+        if not known["copy"]:
+            add_passages(ledger, known["id"], turn, known["time"])
 
 
 def _fingerprint(turn: Turn, project: int | None) -> int | None:
@@ -201,10 +221,12 @@ def _fingerprint(turn: Turn, project: int | None) -> int | None:
 
 
 def add_passages(ledger: Ledger, row: int, turn: Turn | StoredTurn, time: float) -> None:
-    if turn.role != "tool":
-        passages.add(ledger, "turn", row, turn.text, time)
-    elif turn.action in ("command", "error", "edit"):
-        passages.add(ledger, "turn", row, turn.text, time, embed=False)
+    if _is_searchable(turn):
+        passages.add(ledger, "turn", row, turn.text, time, embed=turn.role != "tool")
+
+
+def _is_searchable(turn: Turn | StoredTurn) -> bool:
+    return turn.role != "tool" or turn.action in ("command", "error", "edit")
 
 
 def _file_under_project(ledger: Ledger, session: int) -> None:

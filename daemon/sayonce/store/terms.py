@@ -10,6 +10,7 @@ UNSPACED = re.compile(
 HASH = re.compile(r"(?<![0-9a-z])[0-9a-f]{7,128}(?![0-9a-z])", re.IGNORECASE)
 HASH_PREFIX = 7  # the shortest form that git prints
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+_HEX_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 _SIGNS = {"++": "plusplus", "#": "sharp"}
 SIGNED = re.compile(r"(?<!\w)([a-z])(\+\+|#(?!\w))", re.IGNORECASE)
 
@@ -34,7 +35,8 @@ def _expanded(text: str, *, singles: bool) -> str:
         )
     if "++" in text or "#" in text:
         text = SIGNED.sub(lambda name: name[1].lower() + _SIGNS[name[2]], text)
-    return HASH.sub(_hash, text)
+    digits = text.encode(errors="replace").translate(_HEX_AS_ZERO)  # ten times as fast as `HASH`
+    return HASH.sub(_hash, text) if b"0" * HASH_PREFIX in digits else text
 
 
 def _hash(found: re.Match[str]) -> str:
