@@ -89,8 +89,10 @@ class Crashes:
     def _ingest(self):
         before = self._turns()
         self._talk(300)  # several batches
-        with self._daemon():
-            _await(lambda: self._turns() > before)
+        with self._daemon() as daemon:
+            self._listening(daemon)
+            if self.random.random() < 0.4:  # else before the first commit
+                _await(lambda: self._turns() > before)
             time.sleep(self.random.uniform(0, 0.05))
         return self._turns() < len(self.said)
 
