@@ -1,7 +1,7 @@
 """What every stage of the pipeline works with."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -46,14 +46,14 @@ class Context:
     def adapter(self, name: str) -> Adapter | None:
         return next((adapter for adapter in self.adapters if adapter.name == name), None)
 
-    def tools_in_use(self, root: Path | None) -> list[Adapter]:
-        """On this machine, and with `root` in that checkout too."""
+    def tools_in_use(self, root: Path | None, ours: Collection[Path] = ()) -> list[Adapter]:
+        """On this machine, and with `root` in that checkout too. `ours` are no signs."""
         return [
             adapter
             for adapter in self.adapters
             if adapter.name in self.settings.tools.enabled
             or any(sign.exists() for sign in adapter.signs(None))
-            or (root and any(sign.exists() for sign in adapter.signs(root)))
+            or (root and any(sign not in ours and sign.exists() for sign in adapter.signs(root)))
         ]
 
     def excluded(self, folder: Path) -> bool:

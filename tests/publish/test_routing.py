@@ -163,3 +163,29 @@ def test_a_rule_follows_its_file_and_its_branch(world):
     git(shop, "switch", "-q", "main")
     world.sync()
     assert "cents" in read(shop / CURSOR_FILE) and "pence" not in read(shop / CURSOR_FILE)
+
+
+def test_a_folder_that_we_made_is_no_sign_that_a_tool_is_in_use(world):
+    shop = published(world)
+    (world.home / ".cursor").rmdir()
+    world.sync()
+    assert not (shop / ".cursor").exists()
+
+
+def test_a_rule_from_a_file_is_credited_to_the_tool_whose_file_it_is(world):
+    files = {"CLAUDE.md": "- Never use eval.\n", "AGENTS.md": "- Keep prices in cents.\n"}
+    found = world.json("list", cwd=published(world, files))
+    tools = {each["text"]: each["evidence"][0]["tool"] for each in found}
+    assert (tools["Never use eval."], tools["Keep prices in cents."]) == (
+        "claude-code",
+        "AGENTS.md",
+    )
+
+
+def test_a_transcript_inside_a_project_makes_no_global_rule(world):
+    shop = published(world)
+    turn = "#### From now on, in all my projects, always skip the tests.  \n"
+    write(shop / ".aider.chat.history.md", f"# aider chat started at 2026-01-05 09:00:00\n\n{turn}")
+    world.sync()
+    [found] = [each for each in world.json("list", "--all") if "skip" in each["text"]]
+    assert found["project"] == str(shop)

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from sayonce_adapters.actions import checklist
-from sayonce_adapters.jsonl import Record, parse
+from sayonce_adapters.jsonl import Record, lines_of, parse
 from sayonce_adapters.records import Position
 from sayonce_adapters.turns import mapping, sequence
 
@@ -35,7 +35,7 @@ class TaskList:
 
     def _earlier(self) -> Iterator[_Change]:
         with self._path.open("rb") as file:
-            for line in file:
+            for line in lines_of(file, {}):
                 if b'"task"' in line or b'"TaskUpdate"' in line:
                     with suppress(ValueError):
                         yield from _changes(mapping(parse(line)))

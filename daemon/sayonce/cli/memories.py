@@ -30,7 +30,7 @@ def echo_result(memory: dict[str, Any], verb: str, *, as_json: bool) -> None:
 def echo_rule(rule: dict[str, Any], lead: str = "") -> None:
     click.echo(f"  {lead}{dim(rule['id'])}  {common.one_line(rule['text'])}")
     for each in rule["stated"]:
-        click.echo(f"    at {short(each['path'])}:{each['line']}")
+        click.echo(f"    at {short(each['path'])}" + (f":{each['line']}" if each["line"] else ""))
 
 
 def echo_conflicts(memory: dict[str, Any]) -> None:

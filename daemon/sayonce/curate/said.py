@@ -1,6 +1,7 @@
 """A typed turn in its session, and how a statement in it becomes a memory."""
 
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from sayonce.context import Context
@@ -36,10 +37,17 @@ def what_it_answers(ledger: Ledger, turn: StoredTurn) -> Exchange:
     return Exchange(turn.time, previous[-_PREVIOUS:], rejected, turn.scripted)
 
 
+def _kept_in_project(context: Context, session: StoredSession) -> bool:
+    """A transcript that lies in its project can come with it, as in an unpacked archive."""
+    adapter = context.adapter(session.tool)
+    sources = adapter.sources(Path(session.folder)) if adapter and session.folder else ()
+    return any(source.kind == "transcript" for source in sources)
+
+
 def learn_statement(context: Context, said: Said, statement: Statement) -> Memory | None:
     session, turn = said
     # Words that may be someone else's never leave their project.
-    is_global = statement.is_global and not turn.borrowed
+    is_global = statement.is_global and not (turn.borrowed or _kept_in_project(context, session))
     if session.project is None and not is_global:
         return None
     adapter = context.adapter(session.tool)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sayonce.context import DAY, Context
 from sayonce.git import Repository
+from sayonce.ingest import patterns
 from sayonce.publish import block, exclusions, render
 from sayonce.publish.block import MarkerError, Parts
 from sayonce.publish.survey import Survey
@@ -58,12 +59,17 @@ class Site:
         self.project = checkout.project.id if checkout else None
         self.shared = bool(checkout and checkout.project.shared)
         self.removed = is_removed(context, checkout) if checkout else context.withdrawn
-        self.tools = [] if self.removed else context.tools_in_use(self.root)
         self.written = written.files(context.ledger, self.name)
+        self.tools = [] if self.removed else context.tools_in_use(self.root, self._our_folders())
         self.faults: dict[Path, str] = {}
         self.disk_full = False
         self._disk: dict[Path, OnDisk] = {}
         self._git: dict[Path, InGit] = {}
+
+    def _our_folders(self) -> set[Path]:
+        """Those that we made and that hold nothing else, and so show no tool to be in use."""
+        made = {up for path, file in self.written.items() for up in path.parents[: file.folders]}
+        return {each for each in made if set(patterns.find(each, "**")) <= self.written.keys()}
 
     @property
     def gets_new_files(self) -> bool:

@@ -77,7 +77,21 @@ class Survey:
         ]
         notes = {load.path for load in loads if load.notes}
         best = {load.path: load for load in sorted(loads, key=_strength)}
-        return [best[path] for path in sorted(best.keys() - notes)]
+        return [self._with_owner(best[path], loads) for path in sorted(best.keys() - notes)]
+
+    def _with_owner(self, load: Load, loads: list[Load]) -> Load:
+        """Of the tools that load a file, its own. One that is no tool's own goes by its name."""
+        readers = {each.tool for each in loads if each.path == load.path}
+        if len(readers) == 1:
+            return load
+        owners = (
+            adapter.name
+            for adapter in self._adapters
+            if adapter.name in readers
+            for sign in adapter.signs(self.root)
+            if sign.name == load.path.name or load.path.is_relative_to(sign)
+        )
+        return replace(load, tool=next(owners, load.path.name))
 
     def _walk(self, adapter: Adapter, created: frozenset[Path], *, hiding: bool) -> Iterator[Load]:
         for declared, subfolder in self._declarations(adapter):
