@@ -32,6 +32,7 @@ class Background:
         self._watcher = Watcher(self._on_change)
         self._scanned: float | None = None
         self._tried_model = False
+        engine.noticed = self._notice
         engine.pipeline.unsettled = True  # until the first scan has shown otherwise
 
     async def run(self) -> None:
@@ -73,6 +74,9 @@ class Background:
     async def _listen(self) -> None:
         await self._events.wait()
         await asyncio.sleep(_QUIET_SECONDS)
+        await self._notice()
+
+    async def _notice(self) -> None:
         self._events.clear()
         changed, self._changed = self._changed, set()
         engine = self._engine

@@ -6,7 +6,7 @@ import gc
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
@@ -53,6 +53,8 @@ class Engine:
         self.stopping = asyncio.Event()
         self.unpaused = asyncio.Event()
         self.nudge = asyncio.Event()  # there may be background work
+        # Hands the pipeline what the watcher has seen, without waiting for quiet.
+        self.noticed: Callable[[], Awaitable[None]] = partial(asyncio.sleep, 0)
         limit_libraries()
         # LanceDB's threads start from this one, and take its priority. People wait for both.
         self._writer = ThreadPoolExecutor(
@@ -112,8 +114,12 @@ class Engine:
         return result
 
     async def catch_up(self) -> None:
-        """Before judging a command by the transcripts, read them, unless the watcher has."""
-        if not self.daemon:
+        """Before judging a command by the transcripts, read what was written just before it."""
+        if self.daemon:
+            await self.noticed()
+            if not await self.read(lambda: self.context.paused):
+                await self.write(self.pipeline.backlog.read_for, 2, urgent_only=True)
+        else:
             await self.write(self.pipeline.scan)
             await self.write(self.pipeline.backlog.read_for, 2)
 

@@ -157,7 +157,7 @@ class Pipeline:
         urgent = self.backlog.urgent
         self.unsettled |= bool(self.backlog)
         self.backlog.read_for(_STEP_SECONDS, urgent_only=urgent)
-        self._behind |= bool(self.backlog) and not urgent
+        self._behind |= self.backlog.long or (bool(self.backlog) and not urgent)
         self._hurried |= urgent
         if not self._hurried and self._catch_up():
             return True
@@ -178,6 +178,8 @@ class Pipeline:
 
     def _catch_up(self) -> bool:
         """Files are written once all is read, lest a rule go out that a later turn reversed."""
+        if self._behind and self.indexer.compact_if_due(backlog=True):
+            return True
         if self.indexer.pending() >= _INDEX_BATCH:
             return self.indexer.index_texts()
         if self.backlog:

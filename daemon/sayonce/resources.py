@@ -27,7 +27,8 @@ def lower_priority(niceness: int = 19) -> None:
     """Of this thread, and of those that it starts."""
     if sys.platform == "linux":  # elsewhere priority belongs to the whole process
         with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), niceness)
+            thread = (os.PRIO_PROCESS, threading.get_native_id())
+            os.setpriority(*thread, max(niceness, os.getpriority(*thread)))
 
 
 def return_free_memory() -> None:

@@ -13,6 +13,7 @@ from sayonce_adapters.adapter import Adapter
 from sayonce_adapters.declarations import Source
 
 _Key = tuple[str, str]
+_FEW, _MANY = 20, 100  # files
 
 
 class Backlog:
@@ -31,6 +32,10 @@ class Backlog:
     @property
     def urgent(self) -> bool:
         return bool(self._fresh)
+
+    @property
+    def long(self) -> bool:
+        return len(self._old) > _MANY - _FEW
 
     def declare(self, checkouts: list[Checkout]) -> None:
         roots = [None, *(checkout.path for checkout in checkouts)]
@@ -57,8 +62,10 @@ class Backlog:
                     signature = patterns.signature(path)
                     if signature and signature != known.get(found.key):
                         changed.append((int(signature.split()[2]), found))
-        for modified, found in sorted(changed, key=lambda pair: -pair[0]):
-            if under and time.time_ns() - modified < 60e9 and len(changed) < 20:
+        # A conversation that is going on must not wait for a long history.
+        few = _FEW if under and len(changed) < _FEW else 5 if len(changed) > _MANY else 0
+        for place, (modified, found) in enumerate(sorted(changed, key=lambda pair: -pair[0])):
+            if place < few and time.time_ns() - modified < 60e9:
                 self._put_first(found)
             elif found.key not in self._fresh:
                 self._old[found.key] = found

@@ -23,7 +23,7 @@ _NOT_PLANS = ("readme", "index", "template", "_template", "changelog", "license"
 
 def checkouts_of(context: Context, project: int | None) -> list[Checkout]:
     """Those that exist, the main one first."""
-    found = [each for each in projects.checkouts(context.ledger) if each.project.id == project]
+    found = projects.checkouts_of(context.ledger, project)
     found.sort(key=lambda each: each.path != each.project.root)
     return [each for each in found if each.path.is_dir()]
 

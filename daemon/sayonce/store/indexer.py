@@ -168,13 +168,16 @@ class Indexer:
             return None
         return max(self._committed + _QUIET_SECONDS - time.monotonic(), 0)
 
-    def compact_if_due(self) -> None:
-        quiet = self.wait() == 0
-        if (
+    def compact_if_due(self, *, backlog: bool = False) -> bool:
+        """In a backlog, after each further quarter: none is long, and together they are linear."""
+        quiet = not backlog and self.wait() == 0
+        rows = max(_BATCH, int(self._ledger.get("indexed", "0")) // 4)
+        due = (
             quiet
             or int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
-            or int(self._ledger.get("loose_rows", "0")) >= _ROWS_TO_COMPACT
-        ):
+            or int(self._ledger.get("loose_rows", "0")) >= (rows if backlog else _ROWS_TO_COMPACT)
+        )
+        if due:
             with self._repairing():
                 self.open().compact(keep_recent=not quiet)
             self._committed = time.monotonic()
@@ -182,3 +185,4 @@ class Indexer:
                 self._ledger.set("old_versions", "" if quiet else "yes")
                 self._ledger.set("loose_commits", 0)
                 self._ledger.set("loose_rows", 0)
+        return due

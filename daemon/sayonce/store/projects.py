@@ -65,6 +65,11 @@ def checkouts(ledger: Ledger) -> list[Checkout]:
     return [_checkout(row) for row in ledger.rows(f"{_CHECKOUTS} ORDER BY last_active DESC, path")]
 
 
+def checkouts_of(ledger: Ledger, project: int | None) -> list[Checkout]:
+    sql = f"{_CHECKOUTS} WHERE project = ? ORDER BY last_active DESC, path"
+    return [_checkout(row) for row in ledger.rows(sql, project)]
+
+
 def checkout_at(ledger: Ledger, path: Path) -> Checkout | None:
     row = ledger.row(f"{_CHECKOUTS} WHERE path = ?", str(path))
     return _checkout(row) if row else None
