@@ -53,6 +53,10 @@ def test_edits_to_files_and_settings_are_picked_up_while_running(world):
         file.write("- Never push on a Friday.\n")
     eventually(lambda: "Never push on a Friday." in read(shop / CURSOR_FILE))
 
+    tree = world.home / "code" / "tree"
+    git(shop, "worktree", "add", "-q", tree)
+    eventually(lambda: "pnpm" in read(tree / CURSOR_FILE))
+
     git(shop, "clean", "-xfdq")
     eventually(lambda: "Never push on a Friday." in read(shop / CURSOR_FILE))
 

@@ -78,8 +78,8 @@ def test_a_killed_daemon_leaves_nothing_in_the_way(world):
 
 
 def test_our_data_is_its_owners_alone(world):
-    world.run("token")
-    for path in (world.paths.data, world.paths.token, world.paths.ledger):
+    world.run("search", "anything")
+    for path in (world.paths.data, world.paths.token, world.paths.ledger, world.paths.index):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
 
 

@@ -179,7 +179,7 @@ class Engine:
             return True
         failed = float(await self.read(ledger.get, "model_failed", "0"))
         download = insist or not 0 <= time.time() - failed < MODEL_RETRY_SECONDS
-        loaded = await _in_detached_thread(partial(embedder.load, download=download))
+        loaded = await in_detached_thread(partial(embedder.load, download=download))
         if loaded or download:
             await self.write(ledger.set, "model_failed", 0 if loaded else time.time())
             await self.write(ledger.set, "model_fault", embedder.fault)
@@ -203,7 +203,7 @@ class Engine:
         await self.write(self.pipeline.indexer.add_vectors, batch, vectors, embedder.identity)
 
 
-async def _in_detached_thread(job: Callable[[], bool]) -> bool:
+async def in_detached_thread(job: Callable[[], bool]) -> bool:
     """A download can hang for minutes, and a pool's thread would keep the process from ending."""
     loop = asyncio.get_running_loop()
     done: asyncio.Queue[bool] = asyncio.Queue()

@@ -201,11 +201,14 @@ class Repository:
         name = f"{commit}:{self.relative(path)}"
         return decode(self.run("cat-file", "blob", name, allowed=(0, 128)))
 
-    def commits(self, path: Path, limit: int) -> list[tuple[str, int]]:
-        """The id and time of the latest commits up to HEAD that changed the file."""
+    def commits(
+        self, path: Path, limit: int, *, all_branches: bool = False
+    ) -> list[tuple[str, int]]:
+        """The id and time of the latest commits to the file, up to HEAD or on any branch."""
         name = f":(literal){self.relative(path)}"
+        tips = ["HEAD", *(["--branches", "--remotes"] if all_branches else [])]
         found = self.run(
-            "rev-list", "--timestamp", f"-{limit}", "HEAD", "--", name, allowed=(0, 128)
+            "rev-list", "--timestamp", f"-{limit}", *tips, "--", name, allowed=(0, 128)
         )
         return [(commit, int(time)) for time, commit in map(str.split, decode(found).splitlines())]
 

@@ -17,6 +17,7 @@ from sayonce.curate.typed import curate_turns
 from sayonce.ingest import gate, identity, patterns, pauses
 from sayonce.ingest.backlog import Backlog
 from sayonce.ingest.watcher import Watch
+from sayonce.ingest.worktrees import Worktrees
 from sayonce.plans.stage import Plans
 from sayonce.publish.schedule import USER_LEVEL, Schedule
 from sayonce.publish.site import is_live, is_removed
@@ -47,7 +48,11 @@ class Pipeline:
         self.indexer = Indexer(context.ledger, context.paths.index)
         self.curation = Curation(context)
         self.plans = Plans(context)
-        self._after_publishing: tuple[Stage, ...] = (self.plans, Briefings(context))
+        self._after_publishing: tuple[Stage, ...] = (
+            Worktrees(context),
+            self.plans,
+            Briefings(context),
+        )
         self._stages = (self.curation, *self._after_publishing)
         self.recorders: list[dict[str, FileChange]] = []  # each gets every file that is written
         self.settings_fault = ""

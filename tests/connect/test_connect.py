@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from sayonce import connect
-from sayonce.publish.render import HINTS
+from sayonce.publish.lines import HINTS
 from world import read, snapshot, write
 
 RULE = "Always store prices as integer cents."

@@ -76,6 +76,8 @@ def test_bytes_that_are_not_utf8_stay():
             "Mail a@b.example about `@x` (@~/.ssh/id)",
             "- Mail a@b.example about `@x` (`@~/.ssh/id`)\n",
         ),
+        ("Keep src/*/gen/* and __init__.py.", "- Keep `src/*/gen/*` and `__init__.py`.\n"),
+        ("**Never** edit **a/b** or *.lock", "- **Never** edit **a/b** or `*.lock`\n"),
         ("Hide <!-- this", "- Hide &lt;!-- this\n"),
         ("Run:\n```\n@decorator", "- Run:\n  ```\n  @decorator\n  ```\n"),
         ("One\n---\nalwaysApply: false", "- One\n  ---\n  alwaysApply: false\n"),

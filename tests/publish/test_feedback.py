@@ -174,10 +174,12 @@ def test_in_a_shared_block_edits_count_and_checkouts_do_not(world, shop):
     world.run("remember", "Always sign commits.", cwd=shop)
     git(shop, "commit", "-qam", "Sign")
     for branch in ("older", "before", "main"):
-        git(shop, "switch", "-qf", branch)
+        git(shop, "switch", "-q", branch)
         world.sync()
-        assert "sign commits" in read(shop / "CLAUDE.md")
-    assert git(shop, "status", "--porcelain") == ""
+        assert git(shop, "status", "--porcelain") == ""
+        private = branch != "main"
+        assert ("sign commits" in read(shop / CURSOR_FILE)) == private
+        assert ("sign commits" in read(shop / "CLAUDE.md")) != private
 
     world.run("remember", "Never use eval.", cwd=shop)
     change(shop / "CLAUDE.md", "- Never use eval.\r\n", "")
@@ -195,3 +197,69 @@ def test_a_teammates_block_is_read_and_not_rewritten(world):
     world.sync()
     assert git(shop, "status", "--porcelain") == ""
     assert "cents" in read(shop / CLAUDE_FILE) and "cents" not in read(shop / CURSOR_FILE)
+
+
+def test_a_stash_can_be_popped_and_sync_puts_back_what_was_discarded(world, shop):
+    world.run("share", "--yes", cwd=shop)
+    git(shop, "stash", "-q")
+    world.sync()
+    assert "pnpm" in read(shop / CURSOR_FILE)
+    git(shop, "stash", "pop", "-q")
+    world.sync()
+    assert "pnpm" not in read(shop / CURSOR_FILE)
+
+    git(shop, "checkout", "-q", "--", ".")
+    world.sync()
+    assert git(shop, "status", "--porcelain") == ""
+    world.run("sync")
+    assert "pnpm" in read(shop / "CLAUDE.md")
+
+
+def test_an_edit_that_is_staged_at_once_still_counts(world, shop):
+    world.run("share", "--yes", cwd=shop)
+    git(shop, "commit", "-qam", "Share")
+    change(shop / "CLAUDE.md", "- Always use", "- Prefer small functions.\r\n- Always use")
+    git(shop, "add", "CLAUDE.md")
+    assert world.sync() == set()
+    assert "Prefer small functions." in world.memories()
+
+
+def test_editing_a_personal_files_rule_does_not_share_it(world, shop):
+    write(shop / "CLAUDE.local.md", "- Always test against my sandbox host.\n")
+    world.run("share", "--yes", cwd=shop)
+    change(shop / CURSOR_FILE, "my sandbox", "my second sandbox")
+    world.sync()
+    assert "second sandbox" in read(shop / CURSOR_FILE)
+    assert "sandbox" not in read(shop / "CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("user_id", "userId"), ("MaxRetries", "maxRetries"), ("`git branch -d`", "`git branch -D`")],
+)
+def test_a_change_of_spelling_is_a_change(world, shop, old, new):
+    write(shop / ".claude/rules/team.md", f"- Always write {old} in scripts.\n")
+    world.sync()
+    change(shop / ".claude/rules/team.md", old, new)
+    world.sync()
+    assert f"write {new} in" in read(shop / CURSOR_FILE)
+    change(shop / CURSOR_FILE, new, old)
+    world.sync()
+    assert f"Always write {old} in scripts." in world.memories()
+
+
+def test_nothing_typed_in_a_block_vanishes(world, shop):
+    end = "\n<!-- sayonce:end"
+    change(shop / CURSOR_FILE, end, f"> Never skip the changelog.\n# Never force-push\n{end}")
+    world.sync()
+    assert {"Never skip the changelog.", "Never force-push"} < set(world.memories())
+    change(shop / CURSOR_FILE, end, f"<!-- ask about this -->\n{end}")
+    world.run("remember", "Always sign commits.", cwd=shop)
+    assert "ask about this" in read(shop / CURSOR_FILE)
+    assert "a comment of yours" in world.run("status", cwd=shop)
+
+
+def test_a_rule_that_reads_like_our_scope_is_not_an_edit(world, shop):
+    saved = world.json("remember", "In `src/api` only: validate input with zod.", cwd=shop)
+    assert world.sync() == set()
+    assert saved["text"] in world.memories()

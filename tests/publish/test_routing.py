@@ -189,3 +189,14 @@ def test_a_transcript_inside_a_project_makes_no_global_rule(world):
     world.sync()
     [found] = [each for each in world.json("list", "--all") if "skip" in each["text"]]
     assert found["project"] == str(shop)
+
+
+def test_our_exclusion_hides_no_file_of_the_users_in_another_worktree(world):
+    world.install(".codex")
+    shop, tree = world.project(), world.home / "code" / "tree"
+    git(shop, "worktree", "add", "-q", tree)
+    write(tree / "AGENTS.md", "- Keep prices in cents.\n")
+    world.claude(shop).types(RULE)
+    world.sync()
+    assert git(tree, "status", "--porcelain") == "?? AGENTS.md\n"
+    assert "pnpm" in read(shop / CURSOR_FILE)

@@ -11,7 +11,7 @@ from sayonce.connect.formats import Keys, format_of
 from sayonce.curate.keys import digest_of
 from sayonce.ingest.redact import redact
 from sayonce.publish.block import BEGIN, END
-from sayonce.publish.render import HINTS
+from sayonce.publish.lines import HINTS
 from sayonce_adapters.connections import Entry, is_ours
 
 HINTS_FILE = f"{BEGIN}\n{HINTS}{END}\n"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from sayonce.context import Context
-from sayonce.curate.keys import key_of
+from sayonce.curate.keys import exact_key_of, key_of
 from sayonce.curate.learning import Claim, learn
 from sayonce.store import memories, projects, statements
 from sayonce.store.documents import Document
@@ -35,6 +35,10 @@ def follow(context: Context, document: Document, lines: list[Line]) -> None:
             memory = memories.with_wording(ledger, document.project, line.globs, key)
             if memory is None or memory.id not in before:
                 memory = learn(context, _claim(context, document, line))
+            elif _is_respelt(context, memory, line):
+                respelt = structs.replace(memory, text=line.rule.text)
+                change = f"changed in {Path(document.path).name}"
+                memory = memories.save(ledger, respelt, None, change, context.clock())
             gist = memory.gist if key_of(memory.text) == key else key
             statements.add(ledger, document.id, memory.id, line.rule.line, gist, line.origin)
         after = {each.memory for each in statements.of_document(ledger, document.id)}
@@ -43,6 +47,16 @@ def follow(context: Context, document: Document, lines: list[Line]) -> None:
                 _retire_if_unstated(context, memory, document)
         if before or after:  # which tools load a memory already has changed
             projects.mark_unpublished(ledger, document.project)
+
+
+def _is_respelt(context: Context, memory: Memory, line: Line) -> bool:
+    """Only the case has changed, as in a name, and no other file spells it the old way."""
+    return (
+        memory.origin == line.origin
+        and key_of(memory.text) == key_of(line.rule.text)
+        and exact_key_of(memory.text) != exact_key_of(line.rule.text)
+        and not statements.of_memory(context.ledger, memory.id)
+    )
 
 
 def _claim(context: Context, document: Document, line: Line) -> Claim:

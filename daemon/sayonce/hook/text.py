@@ -109,7 +109,7 @@ def _checkout(index: dict[str, Any], start: str) -> tuple[str, bool]:
 
 
 def _hints() -> str:
-    from sayonce.publish.render import HINTS
+    from sayonce.publish.lines import HINTS
 
     return HINTS
 

@@ -4,26 +4,22 @@ and removed ones rejected."""
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from msgspec import structs
-
 from sayonce.curate import control, saves
 from sayonce.curate.keys import digest_of, key_of
+from sayonce.curate.language.pairs import topic_words
 from sayonce.curate.learning import Claim, learn
 from sayonce.ingest.gate import redact_document
 from sayonce.ingest.redact import redact
-from sayonce.publish import lines
+from sayonce.publish import history, lines
 from sayonce.publish.lines import Line
 from sayonce.publish.rule_files import committed_lines, read_rule_files
 from sayonce.publish.site import OnDisk, Site
 from sayonce.store import memories, projects, written
-from sayonce.store.memories import FROM_FILES, Evidence, Memory
+from sayonce.store.memories import Evidence, Memory
 from sayonce.store.written import Version, Written
 from sayonce_adapters.rules import front_matter
 
-# More removals than this in one save may be an accident, so they go to the inbox.
-_MANY = 3
 _SIMILAR = 0.6
-_COMMITS_SEARCHED = 30
 
 
 def lines_on_disk(disk: OnDisk, *, own: bool) -> list[Line]:
@@ -41,9 +37,12 @@ def surroundings(disk: OnDisk) -> str:
 def read_back(site: Site, file: Written) -> None:
     disk = site.on_disk(file.path)
     if file.shared and site.shared and not disk.fault:
-        _follow_the_team(site, file.path)
+        history.follow_git(site, file.path)
     if disk.fault or not disk.parts.block:
         return  # a deleted file or block is not feedback
+    if lines.has_foreign_comment(disk.parts.block):
+        site.refuse(file.path, "our block holds a comment of yours; move it above the block")
+        return
     found = {line.likeness: line for line in lines_on_disk(disk, own=file.own)}
     base = _shared_base(site, file.path, found) if file.shared else _private_base(site, file.path)
     if base is None or base.items.keys() == found.keys():
@@ -81,46 +80,6 @@ def read_back(site: Site, file: Written) -> None:
         written.add_version(context.ledger, file.path, Version(stamp, items, context.clock()))
 
 
-def _follow_the_team(site: Site, path: Path) -> None:
-    """A line of ours that a commit took out stays out, or two daemons would undo each other.
-
-    One that is missing only because this branch never had it is written again.
-    """
-    context, repository = site.context, site.in_git(path).repository
-    present = {line.likeness for line in lines.parse(site.on_disk(path).parts.block)}
-    missing = {
-        likeness: memory
-        for version in written.versions(context.ledger, path)[:1]
-        for likeness, name in version.items.items()
-        if likeness not in present and (memory := memories.get(context.ledger, name))
-        if memory.state == "active" and memory.origin not in FROM_FILES
-    }
-    if not missing or repository is None or repository.busy:
-        return
-    removed, later = [], None
-    for commit, time in repository.commits(path, _COMMITS_SEARCHED):
-        for line in committed_lines(site, path, commit):
-            memory = missing.pop(line.likeness, None)
-            # Unless it was said again since; a commit's time is in whole seconds.
-            if memory and later and later + 1 >= _last_change(site, memory):
-                removed.append(memory)
-        later = time
-        if not missing:
-            break
-    for memory in removed:
-        # As the team's, it returns if a revert or another branch brings the line back.
-        retired = structs.replace(memory, state="superseded", origin="team", replaced_by=None)
-        if len(removed) > _MANY:
-            retired = structs.replace(memory, state="candidate")
-        change = f"a commit took it out of {path.name}"
-        memories.save(context.ledger, retired, None, change, context.clock())
-
-
-def _last_change(site: Site, memory: Memory) -> float:
-    history = memories.history_of(site.context.ledger, memory.id)
-    return max([memory.confirmed, *(change.time for change in history[1:])])
-
-
 def _private_base(site: Site, path: Path) -> Version | None:
     """The version that the edit started from: an editor may well save an old buffer."""
     disk, versions = site.on_disk(path), written.versions(site.context.ledger, path)
@@ -148,7 +107,7 @@ def _shared_base(site: Site, path: Path, found: dict[str, Line]) -> Version | No
     versions = written.versions(ledger, path)
     if versions and versions[0].items.keys() == found.keys():
         return None
-    if repository and (repository.busy or repository.as_in_index(path)):
+    if (repository and repository.busy) or history.is_gits_version(site, path):
         return None
     # Deleting the newest line gives the version before it. An old buffer does too, but that is
     # saved for the sake of some other change.
@@ -174,10 +133,12 @@ def _apply(
     site: Site, file: Written, added: list[Line], removed: list[Memory], edited: float
 ) -> dict[str, Memory]:
     context, name = site.context, file.path.name
-    learnt = {}
+    learnt, lone = {}, len(added) == len(removed) == 1
     for line in added:
         original = max(removed, key=lambda memory: _similarity(memory, line), default=None)
-        if original and _similarity(original, line) >= _SIMILAR:
+        if original and (
+            _similarity(original, line) >= _SIMILAR or (lone and _on_topic(original, line))
+        ):
             removed.remove(original)
             learnt[line.likeness] = control.edit(context, original, line.text, f"edited in {name}")
         else:
@@ -187,13 +148,18 @@ def _apply(
     for memory in removed:
         if memory.state != "active":
             continue
-        if len(removed) > _MANY:
+        if len(removed) > history.MANY:
             control.set_state(
                 context, memory, "candidate", f"one of many lines removed from {name}"
             )
         else:
             control.set_state(context, memory, "rejected", f"removed from {name}")
     return learnt
+
+
+def _on_topic(memory: Memory, line: Line) -> bool:
+    same_paths = line.globs in ((), memory.globs)
+    return same_paths and len(topic_words(memory.text) & topic_words(line.text)) > 1
 
 
 def _similarity(memory: Memory, line: Line) -> float:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from sayonce.curate.keys import digest_of, key_of
+from sayonce.curate.keys import exact_key_of, key_of
 
 Section = Literal["Mandatory", "Recommended", "An assistant's notes (not confirmed by the user)"]
 MANDATORY: Section = "Mandatory"
@@ -13,11 +13,28 @@ RECOMMENDED: Section = "Recommended"
 NOTES: Section = "An assistant's notes (not confirmed by the user)"
 SECTIONS = (MANDATORY, RECOMMENDED, NOTES)
 
+# Reading back knows our wording by these, so after a change it must know the old ones too.
+TITLE, SCOPED_TITLE = "Standing instructions", "Rules for"
+HINTS = (
+    '> To find earlier decisions and conversations, run `sayonce search "<words>"`.\n'
+    "> When the user states a lasting rule, save it:"
+    ' `sayonce remember "<rule>" --quote "<their exact sentence>"`.\n'
+)
+
+_HINT_WORDS = [map(re.escape, hint.split()[1:]) for hint in HINTS.splitlines()]
+_OURS = re.compile(
+    rf"^<!--.*-->[ \t]*$|^# (?:{TITLE}[ \t]*|{SCOPED_TITLE} `.*)$|"
+    + "|".join(r"[\s>]{1,9}".join(words) for words in _HINT_WORDS),
+    re.MULTILINE,
+)
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?:[ \t]+|$)")
 _SCOPE = re.compile(r"In ((?:`[^`\n]+`, )*`[^`\n]+`) only:\s+")
 # A code span, or else a word that several tools would take for a file to import.
 _SPAN_OR_IMPORT = re.compile(r"(?<!`)(`++)[^\n]{1,2000}?(?<!`)\1(?!`)|(?<![\w`])@[^\s`]+")
+
+_GLOB = re.compile(r"/\*(?!\*$)|\*/|(?<![\w*])\*\.\w|^[^*]*/\*\*$")
+_DUNDER = re.compile(r"(?<!\w)__[a-z]{1,40}__")
 
 
 class Line(Struct, frozen=True):
@@ -29,7 +46,11 @@ class Line(Struct, frozen=True):
 
     @property
     def likeness(self) -> str:
-        return digest_of(key_of(self.text), *self.globs)
+        return exact_key_of(self.worded)
+
+    @property
+    def worded(self) -> str:
+        return (f"In {listed(self.globs)} only: " if self.globs else "") + self.text
 
 
 def listed(globs: tuple[str, ...]) -> str:
@@ -37,8 +58,7 @@ def listed(globs: tuple[str, ...]) -> str:
 
 
 def bullet(line: Line) -> str:
-    scope = f"In {listed(line.globs)} only: " if line.globs else ""
-    rows = (scope + line.text).replace("<!-- sayonce", "&lt;!-- sayonce").split("\n")
+    rows = line.worded.replace("<!-- sayonce", "&lt;!-- sayonce").split("\n")
     fence = ""
     for number, row in enumerate(rows):
         mark = _FENCE.match(row)
@@ -53,18 +73,24 @@ def bullet(line: Line) -> str:
 
 
 def _inert(row: str) -> str:
-    """Put `@words` in backticks, and keep a comment marker from hiding what follows it."""
+    """Put in backticks what would act as an import or as emphasis, and escape comment markers."""
     pieces, done = [], 0
+    globs = row.count("*") > 1  # one star alone opens no emphasis
     for match in _SPAN_OR_IMPORT.finditer(row):
         word = match[0].rstrip(".,;:!?)]\"'*")
         safe = match[0] if match[1] or word == "@" else f"`{word}`{match[0][len(word) :]}"
-        pieces += [_without_comments(row[done : match.start()]), safe]
+        pieces += [_plain(row[done : match.start()], globs=globs), safe]
         done = match.end()
-    return "".join(pieces) + _without_comments(row[done:])
+    return "".join(pieces) + _plain(row[done:], globs=globs)
 
 
-def _without_comments(prose: str) -> str:
-    return prose.replace("<!--", "&lt;!--")
+def _plain(prose: str, *, globs: bool) -> str:
+    def guarded(match: re.Match[str]) -> str:
+        word = match[0].rstrip(".,;:!?")
+        emphasis = _DUNDER.search(word) or (globs and _GLOB.search(word))
+        return f"`{word}`{match[0][len(word) :]}" if emphasis and "`" not in word else match[0]
+
+    return re.sub(r"\S+", guarded, prose).replace("<!--", "&lt;!--")
 
 
 def parse(text: str, first_number: int = 1) -> list[Line]:
@@ -73,13 +99,17 @@ def parse(text: str, first_number: int = 1) -> list[Line]:
     section, heading, fenced = RECOMMENDED, "", False
     for number, row in enumerate(_without_our_wording(text).split("\n"), first_number):
         fence = _FENCE.match(row)
-        if found and (fenced or fence or (row[:2] in ("  ", "") or row[0] == "\t")):
+        table = row[:1] == "|" and bool(found) and found[-1][0][-1][:1] == "|"
+        if found and (fenced or fence or (row[:2] in ("  ", "") or row[0] == "\t") or table):
             found[-1][0].append(row[1:] if row[:1] == "\t" else row.removeprefix("  "))
             fenced ^= bool(fence)
         elif re.match(r"#{1,6}\s", row):
             title = row.lstrip("#").strip()
             section = next((each for each in SECTIONS if key_of(each) == key_of(title)), section)
-            heading = "" if row[1] == " " or key_of(title) == key_of(section) else f"{title}: "
+            heading = "" if key_of(title) == key_of(section) else f"{title}: "
+            if heading and row[1] == " ":  # "# Never do this" is how some people write a rule
+                found.append(([title], section, number))
+                heading = ""
         elif re.search(r"\w", row):
             start = _BULLET.match(row.strip())
             body = row.strip()[start.end() if start else 0 :].lstrip("> ")
@@ -96,11 +126,10 @@ def _line(text: str, section: Section, number: int) -> Line:
     )
 
 
+def has_foreign_comment(text: str) -> bool:
+    return bool(re.search(r"^<!--(?! sayonce:)", text, flags=re.MULTILINE))
+
+
 def _without_our_wording(text: str) -> str:
-    """Blank out comments and the closing hints, however they have been wrapped."""
-
-    def blank(match: re.Match[str]) -> str:
-        ours = match[0].startswith("<") or "sayonce" in match[0]
-        return "\n" * match[0].count("\n") if ours else match[0]
-
-    return re.sub(r"^<!--.*-->[ \t]*$|^>.*(?:\n>.*)*", blank, text, flags=re.MULTILINE)
+    """Blank out comments, our titles and the closing hints, however those have been wrapped."""
+    return _OURS.sub(lambda match: "\n" * match[0].count("\n"), text)

@@ -5,12 +5,13 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
+from sayonce.publish import history
 from sayonce.publish.lines import parse
 from sayonce.publish.routing import Outlet
 from sayonce.publish.rule_files import team_lines
 from sayonce.publish.site import Site
 from sayonce.publish.survey import real
-from sayonce.store import memories, projects
+from sayonce.store import memories, projects, written
 from sayonce.store.memories import FROM_FILES
 from sayonce_adapters.declarations import Target
 
@@ -72,8 +73,12 @@ def _apply_team_rules(site: Site, shared: list[Outlet]) -> None:
     withheld = (
         own - projects.promoted(site.context.ledger) if site.checkout.project.manual else set()
     )
+    taken = history.taken_out(site)
     for outlet in shared:
-        outlet.withheld = withheld
+        latest = written.versions(site.context.ledger, outlet.path)[:1]
+        present = {line.likeness for line in parse(site.on_disk(outlet.path).parts.block)}
+        held = {name for each in latest for like, name in each.items.items() if like in present}
+        outlet.withheld = withheld | (taken - held)
         if team_lines(site, outlet.path):
             outlet.mirrored = own
         else:
@@ -146,10 +151,24 @@ def may_write(site: Site, path: Path, *, own: bool, shared: bool) -> bool:
         outside = site.root is None or not path.is_relative_to(site.root)
         allowed = site.ignored_by_user(path) or (outside and not in_git.repository)
         allowed = allowed and (not disk.parts.block or bool(disk.stamp) or known)
+    if allowed and not (shared or own) and _would_hide_a_twin(site, path):
+        return False
     if why := (allowed or known or own) and refusal(site, path, own=own):
         site.faults[path] = why
         return False
     return allowed
+
+
+def _would_hide_a_twin(site: Site, path: Path) -> bool:
+    """Worktrees share the exclude file, and another may have a file of the user's by this name."""
+    repository = site.in_git(path).repository
+    if repository is None or site.ignored_by_user(path):
+        return False
+    twins = {top / repository.relative(path) for top in repository.worktrees()} - {path}
+    return any(
+        os.path.isfile(twin) and not site.on_disk(twin).only_ours and not site.in_git(twin).tracked
+        for twin in twins
+    )
 
 
 def refusal(site: Site, path: Path, *, own: bool) -> str:

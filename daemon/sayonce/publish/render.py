@@ -6,13 +6,8 @@ from typing import NamedTuple
 
 from sayonce.curate.keys import digest_of
 from sayonce.publish.block import BEGIN, END
-from sayonce.publish.lines import SECTIONS, Line, bullet, listed
+from sayonce.publish.lines import HINTS, SCOPED_TITLE, SECTIONS, TITLE, Line, bullet, listed
 
-HINTS = (
-    '> To find earlier decisions and conversations, run `sayonce search "<words>"`.\n'
-    "> When the user states a lasting rule, save it:"
-    ' `sayonce remember "<rule>" --quote "<their exact sentence>"`.\n'
-)
 _STAMP = re.compile(r"<!-- sayonce:version (\w+)")
 
 
@@ -58,7 +53,7 @@ def render(lines: Sequence[Line], *, globs: tuple[str, ...] = (), stamped: bool 
         text += (
             f"<!-- sayonce:version {stamp_for(lines)}. Your edits here reach every assistant. -->\n"
         )
-    text += f"\n# Rules for {listed(globs)}\n" if globs else "\n# Standing instructions\n"
+    text += f"\n# {SCOPED_TITLE} {listed(globs)}\n" if globs else f"\n# {TITLE}\n"
     for section in SECTIONS:
         if bullets := [bullet(line) for line in lines if line.section == section]:
             text += heading(section) + "".join(bullets)

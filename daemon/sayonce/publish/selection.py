@@ -5,12 +5,13 @@ from collections import defaultdict
 from pathlib import Path
 
 from sayonce.curate.language.wording import is_mandatory
+from sayonce.curate.saves import HAND_EDIT
 from sayonce.publish.lines import MANDATORY, NOTES, RECOMMENDED, Line
 from sayonce.publish.ranking import rank
 from sayonce.publish.report import Report
 from sayonce.publish.routing import Need
 from sayonce.publish.site import Site
-from sayonce.store import anchors, links, memories, statements
+from sayonce.store import anchors, links, memories, projects, statements
 from sayonce.store.memories import FROM_FILES, Memory
 from sayonce.store.statements import Statement
 
@@ -117,10 +118,18 @@ class Selection:
             return False
         if _HOME_PATH.search(memory.text) or str(site.context.host.home) in memory.text:
             return False
-        return memory.origin != "file" or any(
-            each.memory == memory.id and self._for_the_team(Path(each.path))
-            for each in self._stated
+        if memory.origin == "file":
+            return any(
+                each.memory == memory.id and self._for_the_team(Path(each.path))
+                for each in self._stated
+            )
+        # An edit makes a personal file's rule the user's own, but no less personal.
+        ledger = site.context.ledger
+        said = (
+            not each.path or each.tool == HAND_EDIT or self._for_the_team(Path(each.path))
+            for each in memories.evidence_of(ledger, memory.id)
         )
+        return any(said) or memory.id in projects.promoted(ledger)
 
     def _for_the_team(self, path: Path) -> bool:
         assert self._site.root

@@ -16,8 +16,7 @@ from sayonce.git import Repository
 from sayonce.hook import text
 from sayonce.ingest.watcher import Watch
 from sayonce.publish import publisher, report
-from sayonce.publish.lines import bullet
-from sayonce.publish.render import HINTS
+from sayonce.publish.lines import HINTS, bullet
 from sayonce.publish.selection import line_of
 from sayonce.publish.site import is_removed
 from sayonce.publish.writer import Writer

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from sayonce.engine import Engine, _in_detached_thread
+from sayonce.engine import Engine, in_detached_thread
 from sayonce.remote import names, pulling
 from sayonce.remote.pushing import Pusher, prefix
 from sayonce.remote.remotes import MARKER, Remote
@@ -19,7 +19,7 @@ class Visited(NamedTuple):
 
 async def visit(engine: Engine, remote: Remote, *, pull: bool) -> Visited:
     marker = remote.folder / MARKER if remote.folder else None
-    if marker and not await _in_detached_thread(lambda: os.path.exists(marker)):
+    if marker and not await in_detached_thread(lambda: os.path.exists(marker)):
         raise SayonceError(
             "The folder is missing, or is not the one that was added.",
             "Mount it, or `sayonce remote add` it again to start it afresh.",

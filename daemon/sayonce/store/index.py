@@ -79,6 +79,7 @@ class Index:
         caches = lancedb.Session(
             index_cache_size_bytes=96 << 20, metadata_cache_size_bytes=16 << 20
         )
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._database = lancedb.connect(folder, session=caches)
         names = set(self._database.list_tables().tables)
         # One handle for each table: a second would not see the first one's writes.

@@ -69,3 +69,22 @@ def add_version(ledger: Ledger, path: Path, version: Version) -> None:
             str(path),
             _VERSIONS_KEPT,
         )
+
+
+def take_out(ledger: Ledger, checkout: str, path: Path, memory: str, *, committed: bool) -> None:
+    sql = "INSERT OR IGNORE INTO taken_out VALUES (?, ?, ?, ?)"
+    ledger.execute(sql, checkout, str(path), memory, committed)
+
+
+def taken_out(ledger: Ledger, checkout: str) -> list[tuple[Path, str]]:
+    rows = ledger.rows("SELECT path, memory FROM taken_out WHERE checkout = ?", checkout)
+    return [(Path(path), memory) for path, memory in rows]
+
+
+def put_back(ledger: Ledger, *, checkout: str | None = None, memory: str | None = None) -> None:
+    """Let shared files have these lines again: a checkout's, or one memory's."""
+    ledger.execute("DELETE FROM taken_out WHERE checkout = ? OR memory = ?", checkout, memory)
+
+
+def put_back_uncommitted(ledger: Ledger) -> None:
+    ledger.execute("DELETE FROM taken_out WHERE NOT committed")

@@ -16,7 +16,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from sayonce import __version__
 from sayonce.api.mcp.tool import MAX_REPLY, Caller, Send, Tool, tools
 from sayonce.client import UnreachableError
-from sayonce.publish.render import HINTS
+from sayonce.publish.lines import HINTS
 from sayonce_adapters.editors import local_path
 from sayonce_config.errors import SayonceError, describe
 

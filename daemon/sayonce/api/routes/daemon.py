@@ -8,6 +8,7 @@ from sayonce.engine import Engine
 from sayonce.jobs import JOBS
 from sayonce.publish import report
 from sayonce.publish.writer import FileChange
+from sayonce.store.written import put_back_uncommitted
 
 
 class StatusRequest(Request):
@@ -37,6 +38,8 @@ async def sync(engine: Engine, request: SyncRequest) -> Synced:
     pipeline = engine.pipeline
     files, turns = pipeline.backlog.files_read, pipeline.backlog.turns_read
     with engine.recording() as written:
+        if not request.dry_run:
+            await engine.write(put_back_uncommitted, engine.context.ledger)
         await engine.write(pipeline.start_over, in_earnest=not request.dry_run)
         await engine.work_off(publish=not request.dry_run)
         for job in () if request.dry_run else JOBS.values():

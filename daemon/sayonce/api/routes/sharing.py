@@ -8,7 +8,7 @@ from sayonce.api.views import MemoryView, memory_view
 from sayonce.engine import Engine
 from sayonce.ingest import identity
 from sayonce.publish.writer import FileChange
-from sayonce.store import memories, projects
+from sayonce.store import memories, projects, written
 from sayonce.store.memories import Memory
 from sayonce.store.projects import Project
 from sayonce_config.errors import SayonceError
@@ -27,7 +27,9 @@ async def share(engine: Engine, request: ShareRequest) -> ProjectChanged:
     context = engine.context
 
     def change() -> Project:
-        project = identity.register(context, request.project).project
+        checkout = identity.register(context, request.project)
+        written.put_back(context.ledger, checkout=str(checkout.path))
+        project = checkout.project
         project = structs.replace(
             project, shared=request.shared, manual=request.shared and request.manual, state="active"
         )
@@ -74,6 +76,7 @@ async def promote(engine: Engine, request: PromoteRequest) -> Promoted:
                 f"`{memory.id}` is {memory.state}, and only active rules are shared.",
                 f"`sayonce restore {memory.id}` makes it active.",
             )
+        written.put_back(context.ledger, memory=memory.id)
         time = context.clock() if request.promoted else None
         projects.promote(context.ledger, memory.project, memory.id, time)
         return memory

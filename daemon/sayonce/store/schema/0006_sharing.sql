@@ -8,3 +8,13 @@ CREATE TABLE promoted (
     memory TEXT PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
     time REAL NOT NULL
 );
+
+-- Lines that git took out of a shared file, by a checkout or a stash. They go in private files.
+CREATE TABLE taken_out (
+    checkout TEXT NOT NULL,
+    path TEXT NOT NULL,
+    memory TEXT NOT NULL REFERENCES memories ON DELETE CASCADE,
+    committed INTEGER NOT NULL,  -- on another branch, so a merge will bring it
+    PRIMARY KEY (checkout, path, memory)
+);
+CREATE INDEX taken_out_by_memory ON taken_out (memory);
