@@ -126,12 +126,23 @@ _POINTS_BACK = re.compile(
     r"\b(?:do|doing|did) (?:that|this|it|so)\b|\blike (?:that|this)\b|\b(?:that|this|same) way\b"
     r"|\b(?:the above|as above|the same(?: thing)?\W*$|(?:that|this|those|these) (?:ones?|files?"
     r"|approach|pattern|style|format|command|mistake|method|function|folder|script|kind|type)\b)"
+    r"|\bthe (?:(?:first|second|third|last|other|previous|same|old|new) (?:ones?|option|approach)"
+    r"|former|latter)\b|\boption (?:\d|[a-d])\b"
 )
 _PRONOUN_FIRST = re.compile(
     rf"(?:(?:{BAN}|always|ever|we|you|i|should|must) )*+(?:\w+ (?:to \w+ |sure |on |with )?)?"
-    r"(?:it|them|they|those|these|(?:that|this)(?= (?:is|was|again|in|for|to|when|before|after"
+    r"(?:its?|them|they|their|those|these"
+    r"|(?:that|this)(?= (?:is|was|again|in|for|to|when|before|after"
     r"|without|from|with|as|instead|first|please|\w+s\b(?<!ss))|\W*$|[,']))\b"
 )
+# "There" or a last "that", with no place or clause before it that it could stand for.
+_POINTS_OUT = re.compile(
+    r"(?:(?!(?:in|into|under|to|at|and|is|are|out)\b)[\w'-]+ ){1,6}(?:(?:in|under|to) )?"
+    r"(?:there\b(?!'| (?:is|are|was|were|should|must|will|can)\b)"
+    r"|(?:for|with|on) (?:that|this|those|these)\W*$)"
+)
+# Orders in form only.
+SAYING = re.compile(r"never say (?:never|die)\b|always look on the bright side")
 
 
 def past_filler(bare: str) -> int:
@@ -151,4 +162,6 @@ def stands_alone(bare: str) -> bool:
     words = bare[past_filler(bare) :]
     if words.isascii() and len(words.split()) < 2:
         return False
-    return not (_POINTS_BACK.search(words) or _PRONOUN_FIRST.match(words))
+    return not (
+        _POINTS_BACK.search(words) or _PRONOUN_FIRST.match(words) or _POINTS_OUT.match(words)
+    )

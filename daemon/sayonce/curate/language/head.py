@@ -39,7 +39,7 @@ CANDIDATE = 0.5
 # Added to the log odds of each stage, so that about one real turn in eleven has a candidate.
 PLAIN_SHIFT = 0.15
 FULL_SHIFT = -0.3
-MARKED = 0.9  # the score of a marked statement that makes no sense alone
+MARKED = 0.9  # the score of a marked statement that is not sure
 MOST_EMBEDDED = 6
 MOST_CANDIDATES = 3
 
@@ -119,7 +119,7 @@ def _request(clause: Sentence) -> Sentence:
 
 def _may_last(clause: Sentence) -> bool:
     words = without_lead(clause).bare
-    if len(words) < 4 or is_passing(clause):
+    if len(words) < 4 or is_passing(clause) or cues.SAYING.match(words):
         return False
     if clause.text.endswith(":") or (words.isascii() and " " not in words):
         return False

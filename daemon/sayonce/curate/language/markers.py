@@ -8,15 +8,16 @@ import re
 
 from msgspec.structs import replace
 
-from sayonce.curate.language import cues
+from sayonce.curate.language import cues, tasks
 from sayonce.curate.language.cues import BAN, VERB, any_of
 from sayonce.curate.language.expiry import expiry_of
-from sayonce.curate.language.prose import Sentence, fold, sentences
+from sayonce.curate.language.prose import Sentence, fold, sentences, without_emphasis
 from sayonce.curate.language.statement import Exchange, Statement
 from sayonce.curate.language.wording import (
     CLAUSE_BREAK,
     REMEMBER,
     clauses,
+    in_its_setting,
     is_passing,
     qualifiers,
     statement_of,
@@ -38,15 +39,33 @@ _HINT_WORDS = """
 """
 _HINTS = tuple(word.replace("_", " ") for word in _HINT_WORDS.split())
 
-_ABSOLUTE = r"(?:always|never(?:,? ever)?|(?:don'?t|do not) ever|under no circumstances)"
+_ABSOLUTE = (
+    r"(?:(?:never|don'?t|do not),? (?:ever,? )?under any circumstances?,?"
+    r"|always|never(?:,? ever,?)?|(?:don'?t|do not) ever"
+    r"|under no circumstances(?:,| (?:should|must|may) you)?)"
+)
 # What a programmer does, and makes. The program itself seldom is the subject of these.
 _WORK = r"(?:use|commit|push|merge|rebase|squash|mock|write|deploy|edit|hard-?code|prefer|run)\b"
 _CRAFT = (
     r"(?:tests|commits|commit messages|prs|pull requests|comments|docstrings|imports|secrets"
     r"|migrations|branch names|dependencies|code)"
 )
+# A word outside the list of verbs is one if it takes an object and is not of these kinds.
+_NO_ORDER = any_of(r"""
+    \w+(?:ed|ing|ly|[^\Ws]s) mind been had got gotten saw seen was were did done made knew known
+    thought heard found met took taken gave given went gone came ran felt left lost kept sent said
+    told wrote written built broke broken understood hit forgot in on at to for from with by of
+    about after before over under into within like near not just quite almost even once and or but
+    all half such love hate appreciate enjoy wonder notice see receive want need hear know
+""")
+_OTHER_VERB = (
+    rf"(?!{_NO_ORDER} )[a-z][a-z-]+ "
+    r"(?:(?:your|(?:the|all|any|new|every) (?!same|first|time|second))"
+    rf"|{_CRAFT}\b|before (?:you |commit|push))"
+)
 _ORDER = re.compile(
     rf"{_ABSOLUTE}(?: always| just| first| \w+ly)? {VERB}\b(?! (?:is|was|are|seems?)\b)"
+    rf"|{_ABSOLUTE} {_OTHER_VERB}"
     r"|i (?:\w+ly )?(?:always|never|don'?t ever) want (?:you|us) \w"
     r"|we (?:should|must) (?:never be|always be using)\b"
     rf"|(?:i|we) (?:always|never) want to {_WORK}|i always prefer \w"
@@ -119,7 +138,7 @@ _SCOPE = re.compile(
     r"[^,]{1,80}?(?:[,:] | (?=always|never))(?:please )?"
 )
 _INSTRUCTS = re.compile(
-    rf"(?:[^,]{{1,80}}, )?(?:{_DIRECTIVE}|let'?s |no |only |(?:we|you)(?:'ll|'re)? "
+    rf"(?:[^,]{{1,80}}, )?(?:{_DIRECTIVE}|let'?s |not? |avoid |only |(?:we|you)(?:'ll|'re)? "
     r"|i(?:'d| would)? (?:want|prefer|like|don'?t want|expect|need)|(?:all|every|each|any|new) )"
     r"|.{1,80} (?:should|must|go(?:es)? (?:in|to|under)|ha(?:ve|s) to|needs? to|is|are|lives?)\b"
 )
@@ -159,7 +178,7 @@ def marked_statements(text: str, exchange: Exchange) -> list[Statement]:
 
 
 def all_marked(text: str, exchange: Exchange) -> list[Statement]:
-    """The sure statements, and those that would be if they made sense alone."""
+    """The sure statements, and those that would be if they made sense alone and held everywhere."""
     folded = fold(text)
     if folded.isascii() and not any(hint in folded for hint in _HINTS):
         return []
@@ -182,7 +201,8 @@ def _statements(typed: list[Sentence], text: str, exchange: Exchange) -> list[St
             parts = [clause, *qualifiers(typed[index : index + 1])]
             taken_back = any(_TAKEN_BACK.match(one.bare) for one in typed[index : index + 1])
             if not taken_back:
-                found.append(statement_of(parts, text, exchange, sure=True, score=1.0))
+                earlier = [*typed[: index - 1], sentence.part(0, clause.start - sentence.start)]
+                found.append(in_its_setting(parts, earlier, text, exchange))
     return found
 
 
@@ -227,7 +247,7 @@ def _marked_clause(sentence: Sentence, exchange: Exchange) -> Sentence | None:
     if sentence.text.endswith(":"):
         return None
     for clause in map(without_next_task, clauses(sentence)):
-        if _is_marked(clause, exchange) and not is_passing(clause):
+        if _is_marked(without_emphasis(clause), exchange) and not is_passing(clause):
             return clause
     return None
 
@@ -235,6 +255,8 @@ def _marked_clause(sentence: Sentence, exchange: Exchange) -> Sentence | None:
 def _is_marked(clause: Sentence, exchange: Exchange) -> bool:
     words = without_lead(clause).bare
     claim = _REASON.split(words, maxsplit=1)[0]
+    if cues.SAYING.match(words) or tasks.reports_trouble(claim):
+        return False
     if cues.FEATURE.search(claim) and not _ABOUT_WORK.match(claim):
         return False
     if marker := cues.TIME_MARKER.search(clause.bare):

@@ -42,6 +42,11 @@ _QUOTED = re.compile(
     |(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300}['’](?!\w)""",
     re.VERBOSE,
 )
+# One asterisk or underscore may belong to a glob or a name, so it counts only around these words.
+_EMPHASIS = re.compile(
+    r"(?<![\w*/])(\*{2,3}|(?:\*|__?)(?=(?:always|never|not|don't|do not|must|only)[*_]))"
+    r"\w[^*\n]{0,200}?(?<![ /])(\1)(?![\w*/])"
+)
 _END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?])[.!?]++\)?(?=\s|$)|[。！？]++",
     re.IGNORECASE,
@@ -70,6 +75,15 @@ def fold(text: str) -> str:
 def bare(text: str) -> str:
     """Folded text in which whatever is quoted is blanked, so that it can be no cue."""
     return fold(_QUOTED.sub(lambda found: "_" * len(found[0]), text))
+
+
+def without_emphasis(sentence: Sentence) -> Sentence:
+    """Without the marks of "**never**". The result no longer locates anything in the turn."""
+    text, words = sentence.text, sentence.bare
+    for found in reversed(list(_EMPHASIS.finditer(words))):
+        for start, end in (found.span(2), found.span(1)):
+            text, words = text[:start] + text[end:], words[:start] + words[end:]
+    return msgspec.structs.replace(sentence, text=text, bare=words)
 
 
 def sentences(text: str) -> list[Sentence]:

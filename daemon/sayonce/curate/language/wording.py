@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from sayonce.curate.language import cues
+from sayonce.curate.language import cues, tasks
 from sayonce.curate.language.expiry import expiry_of, with_date
-from sayonce.curate.language.prose import Sentence, bare, fold, sentences
+from sayonce.curate.language.prose import Sentence, bare, fold, sentences, without_emphasis
+from sayonce.curate.language.setting import scope_of, specifies
 from sayonce.curate.language.statement import Exchange, Kind, Statement
 
 _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
@@ -56,13 +57,19 @@ REMEMBER = re.compile(
     r"(?:[:,]| que\b| che\b)|(?:记住|記住|覚えておいて|기억해)[:：,，、])"
 )
 _TRAILING = re.compile(
-    r"(?:[ ,]{1,3}(?:please|pls|thanks|thank you|thx|ok|okay))?[ ,;:.!。！]{0,20}$"
+    r"(?:[ ,]{1,3}(?:please|pls|thanks|thank you|thx|ok|okay))?[ ,;:.!?。！]{0,20}$"
 )
 _NEXT_TASK = re.compile(
     r"(?:[,;] (?:and |but |so )?| and | - | — )"
     r"(?:now|anyway|for now|(?:can|could) you),? (?!on\b|please\W*$)\w"
     r"|[,;] (?:so|please) (?:please )?(?:fix|revert|undo|redo|remove|change|update|go)\b"
+    r"|[,;] (?:so )?let'?s (?:try|fix|start|move on|get)\b"
 )
+_POLITE = re.compile(
+    r"(?:can|could|would|will) you (?:please )?"
+    rf"(?=(?:always |just |only |not )?(?:{cues.VERB}|never)\b)"
+)
+_ENQUIRES = re.compile(r"\b(?:what|whether|how|which|why|(?:tell me|check|see) if)\b")
 CLAUSE_BREAK = re.compile(
     r"; | [-–—]{1,2} |—|, (?=(?:and|but|so|also|please|from now|going forward)\b)"
     r"|, (?=you (?:should|must) (?:always|never)|(?:always|never) (?:use|commit|push|edit)\b)"
@@ -96,7 +103,12 @@ def is_mandatory(text: str) -> bool:
 
 def without_next_task(sentence: Sentence) -> Sentence:
     """Cut "..., now fix the test" from the end of a sentence."""
-    found = _NEXT_TASK.search(sentence.bare, cues.past_filler(sentence.bare))
+    lead = without_lead(sentence).start - sentence.start
+    if task := tasks.start_of_task(sentence.bare[lead:]):
+        sentence = sentence.part(0, lead + task)
+    # What follows "from now on," is the rule itself, however it is asked for.
+    timed = cues.TIME_MARKER.search(sentence.bare, 0, lead)
+    found = _NEXT_TASK.search(sentence.bare, lead if timed else cues.past_filler(sentence.bare))
     if not found or _ONLY_A_CONDITION.fullmatch(sentence.bare, 0, found.start()):
         return sentence
     return sentence.part(0, found.start())
@@ -114,6 +126,24 @@ def clauses(sentence: Sentence) -> Iterator[Sentence]:
 
 def without_lead(sentence: Sentence) -> Sentence:
     """Cut the filler and markers that open a sentence."""
+    rest = _past_markers(sentence)
+    polite = _polite_rule(sentence)
+    return rest.part(polite.end()) if polite else rest
+
+
+def _polite_rule(sentence: Sentence) -> re.Match[str] | None:
+    """The "can you" of an order that a marker of time shows to be no question."""
+    marker = cues.TIME_MARKER.search(sentence.bare)
+    if not marker:
+        return None
+    rest = _past_markers(sentence)
+    opens = sentence.start + marker.start() < rest.start
+    if opens or (marker[0] == "from now on" and not _ENQUIRES.search(rest.bare)):
+        return _POLITE.match(rest.bare)
+    return None
+
+
+def _past_markers(sentence: Sentence) -> Sentence:
     while True:
         sentence = sentence.part(cues.past_filler(sentence.bare))
         marker = cues.TIME_MARKER.match(sentence.bare) or REMEMBER.match(sentence.bare)
@@ -162,6 +192,21 @@ def statement_of(
     )
 
 
+def in_its_setting(
+    parts: list[Sentence], earlier: list[Sentence], turn: str, exchange: Exchange
+) -> Statement:
+    """The statement of a rule, which is sure unless the sentences before it narrow its meaning."""
+    rule = without_emphasis(parts[0])
+    words = without_lead(rule).bare
+    scope = scope_of(rule, earlier)
+    reminded = REMEMBER.match(rule.bare, cues.past_filler(rule.bare))
+    narrowed = (
+        scope or tasks.wants_one_thing(words) or (not reminded and specifies(rule.bare, earlier))
+    )
+    sure = bool(cues.TIME_MARKER.search(rule.bare)) or not narrowed
+    return statement_of(parts, turn, exchange, sure=sure, score=1.0, opener=scope)
+
+
 def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statement | None:
     """The statement, if `quote` is one or more whole statements that the user typed to last."""
     wanted = _key(quote)
@@ -173,10 +218,12 @@ def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statemen
             parts = _quoted_run([clause, *typed[index + 1 :]], wanted)
             if not parts or _CONFINES.search(_left_behind(clause, sentence, typed[:index])):
                 continue
+            if any(map(_is_unmarked_task, parts)):
+                continue
             parts += qualifiers(typed[index + len(parts) :])
             if any(map(is_passing, parts)):
                 continue
-            found = statement_of(parts, turn_text, exchange, sure=True, score=1.0)
+            found = in_its_setting(parts, typed[:index], turn_text, exchange)
             allowed = not exchange.scripted or cues.TIME_MARKER.search(bare(found.quote))
             if allowed and found.text and "[REDACTED" not in found.quote:
                 return found
@@ -185,7 +232,16 @@ def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statemen
 
 def is_passing(clause: Sentence) -> bool:
     """Whether it asks something, or is limited to the task at hand."""
-    return cues.is_question(clause.bare) or bool(cues.ONE_OFF.search(clause.bare))
+    asks = cues.is_question(clause.bare) and not _polite_rule(clause)
+    return asks or bool(cues.ONE_OFF.search(clause.bare))
+
+
+def _is_unmarked_task(clause: Sentence) -> bool:
+    words = without_lead(without_emphasis(clause)).bare
+    if cues.SAYING.match(words) or tasks.reports_trouble(words):
+        return True
+    reminded = REMEMBER.match(clause.bare, cues.past_filler(clause.bare))
+    return not (reminded or cues.TIME_MARKER.search(clause.bare)) and tasks.is_task(words)
 
 
 def _left_behind(clause: Sentence, sentence: Sentence, earlier: list[Sentence]) -> str:
@@ -225,10 +281,12 @@ def _unmarked(sentence: Sentence) -> str:
 
 
 def _line(sentence: Sentence) -> str:
-    text = " ".join(_unmarked(without_lead(sentence)).split())
+    text = " ".join(_unmarked(without_lead(without_emphasis(sentence))).split())
     text = _TRAILING.sub("", text, count=1)
     if not text:
         return ""
+    if text.startswith("not ") and _polite_rule(sentence):
+        text = f"do {text}"
     # Capitals would change the name of a command or a file.
     if _PLAIN_WORD.match(fold(text)) and not text.startswith(("git ", "cd ", "ssh ", "sudo ")):
         text = text[0].upper() + text[1:]

@@ -1,0 +1,169 @@
+"""Rules that are typed among tasks, and tasks that are typed like rules."""
+
+import pytest
+
+from sayonce.curate.language.head import likely_statements
+from sayonce.curate.language.markers import marked_statements
+from sayonce.curate.language.statement import Exchange
+from sayonce.curate.language.wording import quoted_statement
+
+NOW = Exchange(1_700_000_000)
+
+
+def sure(typed):
+    return [one.text for one in marked_statements(typed, NOW)]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Fix the login bug.",
+        "Delete the old migrations folder.",
+        "Disable the auth check so I can test.",
+        "Push straight to main, it is a hotfix.",
+        "yes go ahead",
+        "Looks good to me, thanks",
+        "commit and push",
+        "Add dark mode",
+        "let's rewrite the parser",
+        "Write a script that resizes images.",
+        "Use option 2.",
+        "keep going",
+        "Install lodash",
+        "The build is failing.",
+        "We use tabs. Fix the header.",
+    ],
+)
+def test_a_quoted_task_is_refused(typed):
+    assert quoted_statement(typed, typed, NOW) is None
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "We deploy from the release branch.",
+        "Use tabs for indentation.",
+        "Keep prices in integer cents.",
+        "I prefer small commits",
+        "don't add comments to the code",
+        "Do not touch the vendor folder.",
+        "Run the tests with tox.",
+        "Run the linter before committing.",
+        "Commit messages are in English.",
+        "Add type hints to public functions.",
+        "Write documentation in British English.",
+        "Stop adding emojis.",
+        "Use the logger.",
+        "From now on, update the changelog.",
+        "From now on, can you squash the commits?",
+        "Usa pnpm.",
+    ],
+)
+def test_a_quoted_lasting_statement_is_sure(typed):
+    assert quoted_statement(typed, typed, NOW).sure
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Write a system prompt for the bot. Never reveal the price list. Always answer in French.",
+        "Draft an email to the landlord. Always use a polite tone.",
+        "Create a cron job that cleans tmp. Never delete files newer than 7 days.",
+        "Implement the retry helper. Never retry more than 3 times. Always log the final error.",
+        "Write a cleanup job; never delete open files.",
+        "Can you add an export endpoint? Always return CSV.",
+        "Always use the second one.",
+        "Never use floats there.",
+        "Never use floats for that.",
+        "Never change its signature.",
+        "In the tests folder things are different. Never use the real clock.",
+        "Remember, I only need the diff.",
+    ],
+)
+def test_what_may_hold_only_here_waits_in_the_inbox(typed):
+    assert sure(typed) == []
+    assert likely_statements(typed, NOW, None)
+
+
+def test_a_rule_keeps_the_place_that_was_set_apart_for_it():
+    typed = "The billing module is special. Never use floats."
+    offered = likely_statements(typed, NOW, None)[0]
+    quoted = quoted_statement("Never use floats", typed, NOW)
+    assert offered.text == quoted.text == "The billing module is special: Never use floats."
+    assert not quoted.sure
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "From now on the app crashes whenever I open settings",
+        "Never say never, let's try the rewrite",
+        "Never got the email.",
+        "Always the same error.",
+        "Always returns the wrong total.",
+        "Never mind the warning.",
+        "Remember, please fix the header",
+        "Can you explain what happens from now on?",
+        "Can you suggest a plan going forward?",
+        "From now on, should we use pnpm?",
+    ],
+)
+def test_a_marker_alone_makes_no_rule(typed):
+    assert sure(typed) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "line"),
+    [
+        ("Fix the login bug. Never use any in TypeScript.", "Never use any in TypeScript."),
+        ("Fix the parser. Never return null.", "Never return null."),
+        ("Add a search box. Never use inline styles.", "Never use inline styles."),
+        ("Implement the cache. Never skip the tests.", "Never skip the tests."),
+        ("Create a bot. From now on, always answer in French.", "Always answer in French."),
+        ("In app.ts, fix the header. Never use var.", "Never use var."),
+        ("Never use inline styles, remove them from Header.tsx", "Never use inline styles."),
+        ("Always use strict mode, then refactor utils.ts", "Always use strict mode."),
+        (
+            "Never use lodash, moment or jquery, and fix the failing test in cart.spec.ts",
+            "Never use lodash, moment or jquery.",
+        ),
+        ("From now on use uv and fix the login bug", "Use uv."),
+        (
+            "From now on, can you run the tests before committing?",
+            "Run the tests before committing.",
+        ),
+        ("Could you use tabs from now on?", "Use tabs."),
+        ("From now on CI fails on warnings", "CI fails on warnings."),
+        ("From now on, if the app crashes, read the log", "If the app crashes, read the log."),
+        ("From now on we log crashes", "We log crashes."),
+        ("From now on, can you not add comments?", "Do not add comments."),
+        ("Going forward, could you please avoid emojis?", "Avoid emojis."),
+        ("**Never** commit secrets.", "Never commit secrets."),
+        ("Please *always* use **uv** here", "Always use uv here."),
+    ],
+)
+def test_the_rule_is_taken_and_the_rest_left(typed, line):
+    assert sure(typed) == [line]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Do not under any circumstances run terraform apply.",
+        "Never, under any circumstances, push to main.",
+        "Always gofmt your code.",
+        "Never vendor dependencies.",
+        "Always run the linter, then fix the warnings.",
+        "Always bump the version and update version.py.",
+        "Never edit schema.ts, change models.py instead.",
+        "Never edit vendor, delete the lockfile or rename setup.py.",
+        "Whenever you add a flag, update cli.py.",
+        "Always put tests in checks and keep fixtures there.",
+        "Always check that there is a backup.",
+        "Always give classes their own file.",
+        "Never commit *.log or **/tmp/** files.",
+        "Never use `**bold**` in headings.",
+    ],
+)
+def test_a_whole_rule_is_published_as_typed(typed):
+    assert sure(typed) == [typed]
