@@ -45,15 +45,20 @@ class Family(msgspec.Struct, frozen=True):
     members: frozenset[str]
     ambiguous: frozenset[str]
     job: frozenset[str]
+    side_jobs: frozenset[str]  # the words of `job` that name only a part of it
 
 
 def _family(name: str, members: str, job: str) -> Family:
     firsts = [one.split("=")[0] for one in members.split()]
-    ambiguous = " ".join(one for one in firsts if one.endswith("?"))
-    return Family(name, terms(" ".join(firsts)), terms(ambiguous), terms(job))
+    return Family(name, terms(" ".join(firsts)), _marked(firsts), terms(job), _marked(job.split()))
+
+
+def _marked(words: list[str]) -> frozenset[str]:
+    return terms(" ".join(word for word in words if word.endswith("?")))
 
 
 FAMILIES = [_family(name, *entry) for name, entry in vocabulary.FAMILIES.items()]
+MEMBERS = frozenset().union(*(family.members - family.ambiguous for family in FAMILIES))
 _EMPTY = terms(vocabulary.EMPTY)
 _AREAS = terms(vocabulary.AREAS)
 
@@ -64,6 +69,8 @@ _TOKEN = re.compile(
 _BREAKS = frozenset([*",;:!?()—–.-", "but"])
 _REASON = re.compile(
     r"\b(?:because|since|so that|otherwise|as it|to avoid|to prevent|like i said|as i said)\b[^.;]*"
+    r"|(?<=[,;.—-] )(?:it|that|they)(?:'s|'re| is| are) (?:much |way |far |a lot )?"
+    r"(?:(?:bett|fast|quick|simpl|saf|easi|clean|light|small|nic|cheap)er|(?:more|less) \w+)\b"
     r"|\bwhy (?:are|did|do) you[^?]{0,80}\?"
 )
 # Other ways to say "not X" and "Y before X", rewritten so that one reading serves them all.
@@ -158,6 +165,7 @@ _NEWS = re.compile(
     r"(?<!from )\bnow\b|\b(?:no longer|no more(?! than)|any ?more|instead|these days|after all|stop"
     r"|switch(?:ed|ing)?|moved|migrated|changed|dropped|replace[sd]|bump(?:ed)?|raised?|lowered)\b"
 )
+_REPLACES = re.compile(r"\b(?:instead|no longer|no more(?! than)|any ?more|replace[sd]?)\b")
 _PERMITS = re.compile(
     r"\b(?:you (?:can|may)(?!'| not| never| only)|(?:is|are|it's) (?:fine|ok|okay|allowed))\b"
 )
@@ -172,7 +180,9 @@ class Claim(msgspec.Struct, frozen=True):
     bans: tuple[frozenset[str], ...]  # one for each negated clause
     scope: frozenset[str]  # where or when; neither wanted nor banned
     order: frozenset[tuple[str, int]]  # what comes later (1) or earlier (-1)
+    qualified: frozenset[str]  # directly followed by another stem, as "pnpm" in "pnpm link"
     is_news: bool  # announces a change: "now", "no longer", "instead"
+    replaces: bool  # announces that something ends, which "now" alone does not
     is_compound: bool  # may hold a second rule
     is_sweeping: bool  # says "everywhere"
     narrows: bool  # says "only"
@@ -206,7 +216,7 @@ def is_literal(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def claim_of(text: str) -> Claim:
     plain = fold(text[:LONGEST_RULE]).replace("`", "").replace("**", "")
-    is_news = bool(_NEWS.search(plain))
+    is_news, replaces = bool(_NEWS.search(plain)), bool(_REPLACES.search(plain))
     plain = cues.EVERYWHERE.sub("", cues.TIME_MARKER.sub("", _REASON.sub("", plain)))
     is_compound = bool(_SECOND_RULE.search(plain))
     for pattern, replacement in _REWRITES:
@@ -215,6 +225,7 @@ def claim_of(text: str) -> Claim:
     scope: set[str] = set()
     bans: list[set[str]] = []
     order: set[tuple[str, int]] = set()
+    qualified: set[str] = set()
     part, when, listing = wanted, 0, False
     words = _words(plain)
     for index, word in enumerate(words):
@@ -229,6 +240,7 @@ def claim_of(text: str) -> Claim:
         elif word in _ORDER:
             part, when = wanted, _ORDER[word]
         elif (term := _term(word)) not in _EMPTY:
+            qualified.update(part & {_term(words[index - 1])})
             part.add(term)
             order.update([(term, when)] if when else [])
     return Claim(
@@ -236,7 +248,9 @@ def claim_of(text: str) -> Claim:
         tuple(frozenset(ban) for ban in bans),
         frozenset(scope),
         frozenset(order),
+        frozenset(qualified),
         is_news,
+        replaces,
         is_compound,
         bool(re.search(r"\b(?:everywhere|anywhere|across the board)\b", plain)),
         bool(re.search(r"\b(?:only|just)\b", plain)),
@@ -254,12 +268,19 @@ def _term(word: str) -> str:
     return _CANONICAL.get(_stem(word), _stem(word))
 
 
+def _is_offshoot(compound: str) -> bool:
+    """Named after a known tool, yet another thing: "pytest-mock", but not "two-space"."""
+    parts = terms(compound.replace("-", " "))
+    known = _key(compound) in _CANONICAL
+    return bool(parts & MEMBERS) and not known and not any(map(is_number, parts))
+
+
 def _words(plain: str) -> list[str]:
     """Tokens, with each phrase of the vocabulary as one."""
     tokens: list[str] = []
     for token in _TOKEN.findall(plain):
         compound = re.fullmatch(r"(?:[a-z]+|\d+)(?:-[a-z]+)+|[a-z_]+_case", token)
-        tokens += re.split("[-_]", token) if compound else [token]
+        tokens += re.split("[-_]", token) if compound and not _is_offshoot(token) else [token]
     words, index = [], 0
     while index < len(tokens):
         keys = ["_".join(map(_stem, tokens[index : index + size])) for size in (3, 2)]

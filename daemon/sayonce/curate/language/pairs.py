@@ -17,6 +17,7 @@ from sayonce.curate.language import vocabulary
 from sayonce.curate.language.claim import (
     FAMILIES,
     LONGEST_RULE,
+    MEMBERS,
     Claim,
     Family,
     claim_of,
@@ -31,7 +32,6 @@ RELATED = 0.45
 SIMILAR = 0.6
 CLOSE = 0.7
 
-_MEMBERS = frozenset().union(*(family.members - family.ambiguous for family in FAMILIES))
 _BOUNDS = terms("max min limit threshold target version second character line wrap")
 _TURNING = terms(vocabulary.TURNING)
 _FILLING = terms("file type source line statement")
@@ -97,9 +97,10 @@ def _families(old: Claim, new: Claim) -> list[Family]:
 def _changes(old: Claim, new: Claim) -> Iterator[_Change]:
     for family in _families(old, new):
         was, now = _chosen(old, new, family), _chosen(new, old, family)
-        dropped = was and (was <= new.banned or (now and not was & now))
-        if dropped or (now and now <= old.banned):
-            yield _Change(family.members | family.job, rival=True)
+        dropped = was and (was <= _ruled_out(new, old, family) or (now and not was & now))
+        if dropped or (now and now <= _ruled_out(old, new, family)):
+            side_jobs = frozenset() if new.replaces else family.side_jobs - old.words
+            yield _Change(family.members | (family.job - side_jobs), rival=True)
     for banning, asking in ((old, new), (new, old)):
         for ban in banning.bans:
             core = ban - banning.wanted
@@ -109,6 +110,17 @@ def _changes(old: Claim, new: Claim) -> Iterator[_Change]:
                 yield _Change(core | (replacement - new.limits) | (asking.banned & banning.wanted))
     if all(claim.wanted or not claim.bans for claim in (old, new)):
         yield from _changed_values(old, new)
+
+
+def _ruled_out(claim: Claim, other: Claim, family: Family) -> frozenset[str]:
+    """The members of a family that a rule bans whole, rather than one use or feature of them."""
+    whole: frozenset[str] = frozenset()
+    for ban in claim.bans:
+        members, rest = ban & family.members, ban - family.members - other.words
+        # "Never run docker" names the job; "never use docker run" names one command.
+        if not rest or (rest <= family.job and not members & claim.qualified):
+            whole |= members
+    return whole
 
 
 def _chosen(claim: Claim, other: Claim, family: Family) -> frozenset[str]:
@@ -162,6 +174,8 @@ def _weigh(old: Claim, new: Claim, change: _Change, cosine: float | None) -> Rel
         if alike and covers and new.is_news:
             return "reverses"
         return "doubtful" if alike and (extra > 2 or new.is_news) else "distinct"
+    # A purpose or object of its own may make the new rule an exception: "npm to publish".
+    covers = covers and (new.replaces or all(map(is_number, now)))
     anchored = change.rival or new.is_news or (related and len(shared) + bool(now) >= extra)
     if covers and anchored and extra <= (4 if related else 2):
         return "reverses"
@@ -218,7 +232,7 @@ def _restates(old: Claim, new: Claim, cosine: float | None) -> bool:
     extra, shared = was | now, len(old.words & new.words)
     # A word more or less in a ban changes what is banned.
     in_bans = frozenset() if spelt_out else old.banned | new.banned
-    telling = (old.limits | new.limits | in_bans | _MEMBERS | _TURNING) - _FILLING
+    telling = (old.limits | new.limits | in_bans | MEMBERS | _TURNING) - _FILLING
     if cosine is None or (was and now) or extra & telling or any(map(is_number, extra)):
         return False
     if was or spelt_out:

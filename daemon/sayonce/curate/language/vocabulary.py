@@ -4,17 +4,18 @@ Words are separated by spaces. "_" is a space or hyphen within one, and "=" join
 """
 
 # Rivals for one job, as name: (members, words for the job). A member that is also an everyday word
-# ends in "?", and counts only where one of the two rules names the job.
+# ends in "?", and counts only where one of the two rules names the job. A word for the job
+# ends in "?" if it names only a part of it, which a second tool may well be chosen for.
 FAMILIES = {
-    "js-packages": ("npm pnpm yarn bun", "package manager dependency install node js script run"),
+    "js-packages": ("npm pnpm yarn bun", "package manager dependency install node js script? run"),
     "py-packages": (
         "pip=pip3 uv=uv_pip poetry pipenv conda pdm hatch rye",
         "package manager dependency install python environment venv run",
     ),
-    "js-tests": ("jest vitest mocha jasmine ava karma", "test runner unit framework run"),
-    "py-tests": ("pytest unittest nose", "test runner unit framework python run"),
-    "net-tests": ("xunit nunit mstest", "test unit framework"),
-    "ruby-tests": ("rspec minitest", "test unit framework"),
+    "js-tests": ("jest vitest mocha jasmine ava karma", "test runner unit? framework run"),
+    "py-tests": ("pytest unittest nose", "test runner unit? framework python run"),
+    "net-tests": ("xunit nunit mstest", "test unit? framework"),
+    "ruby-tests": ("rspec minitest", "test unit? framework"),
     "browser-tests": ("playwright cypress selenium puppeteer webdriverio", "test e2e browser run"),
     "js-format": ("prettier biome dprint", "format run"),
     "js-lint": ("eslint biome oxlint tslint", "lint run"),
@@ -22,7 +23,7 @@ FAMILIES = {
     "py-lint": ("flake8 pylint ruff", "lint python run"),
     "py-types": ("mypy pyright pyre", "type check python run"),
     "py-http": ("requests? httpx aiohttp urllib", "http client call"),
-    "py-web": ("django flask fastapi litestar", "web framework api backend"),
+    "py-web": ("django flask fastapi litestar", "web framework api? backend"),
     "py-cli": ("argparse click? typer docopt", "cli argument parse"),
     "py-models": ("pydantic dataclasses attrs msgspec marshmallow", "model data validate"),
     "py-paths": ("pathlib os.path", "path file"),
@@ -30,7 +31,7 @@ FAMILIES = {
     "learning": ("pytorch=torch tensorflow jax", "model train"),
     "plots": ("matplotlib plotly seaborn altair recharts d3 chart.js echarts", "plot chart"),
     "js-http": ("axios fetch? ky superagent", "http client request call"),
-    "js-web": ("express? fastify koa hono nestjs", "server framework api backend"),
+    "js-web": ("express? fastify koa hono nestjs", "server framework api? backend"),
     "go-web": ("gin echo? chi fiber", "router http framework"),
     "js-dates": ("moment?=moment.js=momentjs dayjs=day.js date_fns luxon", "date time handle"),
     "js-schemas": ("zod yup joi valibot ajv", "validate schema input"),
@@ -77,12 +78,12 @@ FAMILIES = {
     "c-build": ("cmake meson bazel autotools", "build"),
     "tasks": ("makefile justfile taskfile", "task runner"),
     "search": ("grep ripgrep=rg ack", "search"),
-    "shell": ("bash zsh fish powershell", "shell script command"),
+    "shell": ("bash zsh fish powershell", "shell script? command"),
     "tracker": ("jira linear? github_issues trello asana", "issue ticket track"),
     "docs": ("sphinx mkdocs docusaurus vitepress", "doc site build"),
     "language": (
         "python? typescript?=ts javascript?=js rust? golang? java? kotlin? ruby? swift? bash?",
-        "written language script",
+        "written language script?",
     ),
     "tongue": (
         "english=inglés spanish=español=castellano german=deutsch french=français portuguese"
@@ -113,7 +114,7 @@ FAMILIES = {
     "merging": ("squash rebase merge_commits", "merge pr branch commit"),
     "trunk": ("main? master? develop? trunk? dev?", "branch pr base"),
     "tense": ("imperative past_tense", "mood tense"),
-    "data-format": ("json? yaml?=yml toml? xml? ini? csv?", "config format"),
+    "data-format": ("json? yaml?=yml toml? xml? ini? csv?", "config? format"),
     "zone": ("utc local_time", "time timezone timestamp"),
     "keys": ("uuid ulid auto_increment=autoincrement", "id key primary"),
     "shapes": ("interfaces? type_aliases", "type object shape"),
