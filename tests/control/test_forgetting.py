@@ -208,3 +208,30 @@ def test_erasing_keeps_the_lines_and_leaves_no_phrase(before, after):
     erased = Eraser([phrase_of("Keep Quillfeather quiet.")]).erase(text)
     assert "quillfeather" not in erased
     assert erased.count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Understood, I will keep Quillfeather out of them.",
+        "Noted:\n- Quillfeather stays out\n- the cart is mended",
+        "Quillfeather stays out, " + "and so on, " * 80 + "for good.",
+    ],
+    ids=["labelled", "joined", "shortened"],
+)
+def test_a_purge_reaches_the_reply_as_a_handoff_quotes_it(world, reply):
+    shop = world.project()
+    session = world.claude(shop).types("Mend the cart total. Skip the slow tests for now.")
+    session.types(RULE).hears(reply)
+    world.run("sync")
+    assert world.context.ledger.value("SELECT 1 FROM handoffs WHERE text LIKE '%answer: %Quill%'")
+    world.run("forget", "--purge", "--yes", id_of(world, "Quill"))
+    world.run("sync")
+    assert holders(world, "Quillfeather") == []
+    assert world.context.ledger.value("SELECT 1 FROM handoffs WHERE text LIKE '%slow tests%'")
+
+
+def test_an_echo_is_erased_behind_a_label_but_a_short_value_is_not():
+    eraser = Eraser([phrase_of("Quillfeather stays out.", alone=True), phrase_of("pnpm")])
+    assert eraser.erase("Done. Last answer: Quillfeather stays out.") == "Done. [erased]"
+    assert eraser.erase("Package manager: pnpm") == "Package manager: pnpm"

@@ -24,8 +24,8 @@ def _telling(text: str) -> set[str]:
 def echoes(ledger: Ledger, wordings: list[str], evidence: list[Evidence]) -> Iterator[str]:
     """The sentences in which an assistant gave back these words, where they were said.
 
-    In its reply and the title, two telling words are an echo, or one that the user typed
-    nowhere else in the session. Later on it takes most of them.
+    In its reply, the title and the handoff, two telling words are an echo, or one that the user
+    typed nowhere else in the session. Later on it takes most of them.
     """
     telling = [words for wording in wordings if (words := _telling(wording))]
     every = set().union(*telling)
@@ -37,7 +37,9 @@ def echoes(ledger: Ledger, wordings: list[str], evidence: list[Evidence]) -> Ite
         turns = sessions.turns(ledger, session.id)
         typed = {turn.id: eraser.erase(turn.text) for turn in turns if turn.role == "human"}
         rare = every.difference(*map(_telling, typed.values()))
-        near, replying = [session.title], False
+        # A handoff joins and shortens what it quotes, so its sentences are not the reply's.
+        handoffs = ledger.column("SELECT text FROM handoffs WHERE session = ?", session.id)
+        near, replying = [session.title, *handoffs], False
         far: list[str] = []
         for turn in turns:
             if turn.role == "human":

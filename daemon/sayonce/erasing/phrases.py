@@ -55,12 +55,16 @@ def _anchor(word: str) -> int:
     return zlib.crc32(word.encode()) & 0x3FFF
 
 
+def _stands_out(words: list[str]) -> bool:
+    return len("".join(words).encode()) >= _LETTERS_TO_STAND_OUT
+
+
 def phrase_of(text: str, *, alone: bool = False) -> Phrase | None:
     words = words_of(text)
     if not words or words == words_of(ERASED):
         return None
     longest = max(words, key=len)
-    alone = alone or len("".join(words).encode()) < _LETTERS_TO_STAND_OUT
+    alone = alone or not _stands_out(words)
     return Phrase(digest_of(*words), len(words), _anchor(longest), words.index(longest), alone)
 
 
@@ -131,6 +135,9 @@ def _spans(text: str, found: list[tuple[int, Phrase]], *, widen: bool) -> Iterat
         closing = edges[bisect_right(edges, end - 1)]
         opens = first == 0 or words[first - 1][0] < opening
         closes = last + 1 == len(words) or words[last + 1][0] >= closing
+        if not opens and ":" in text[words[first - 1][1] : start]:
+            # Behind a label, as in "Last answer: …". A short value may be anyone's.
+            opens = _stands_out(words_of(text[start:end]))
         if phrase.alone and not (opens and closes):
             continue
         if widen and start - opening <= _REACH:
