@@ -29,6 +29,12 @@ WEDNESDAY = datetime(2025, 1, 15, 10).timestamp()
         ("for the next two weeks", "2025-01-30"),
         ("for the next month", "2025-02-16"),
         ("for the rest of the month", "2025-02-01"),
+        ("this week", "2025-01-20"),
+        ("untested code this weekend", "2025-01-20"),
+        ("this month because of the audit", "2025-02-01"),
+        ("every day until Friday", "2025-01-18"),
+        ("each week until March", "2025-03-01"),
+        ("the weekly build until Friday", "2025-01-18"),
     ],
 )
 def test_dates_count_from_the_day_they_were_said(words, over):
@@ -46,9 +52,24 @@ def test_dates_count_from_the_day_they_were_said(words, over):
         "Send it through marketing.",
         "Retry until the 3rd attempt.",
         "Never deploy Friday through Sunday.",
+        "Always keep the branch open until Friday each week.",
+        "Every month, hold invoices until the 5th.",
+        "Each quarter, keep the books open until the end of the quarter.",
+        "Never upgrade until March 3 each year.",
+        "We switched to pnpm this week.",
+        "Always use the client that we wrote this week.",
+        "Never call the endpoints removed this month.",
+        "Never use moment, it broke twice this week.",
+        "Always default the filter to this month.",
+        "Always link this week's report.",
         "Wait until February 30.",
         'Label it "until Friday".',
     ],
 )
 def test_no_date_no_expiry(text):
     assert expiry_of(text, WEDNESDAY) is None
+
+
+def test_a_period_may_open_the_rule():
+    text = "This week, never deploy."
+    assert with_date(text, expiry_of(text, WEDNESDAY)) == "Through 2025-01-19, never deploy."

@@ -4,6 +4,7 @@ import calendar
 import re
 from datetime import date, datetime, time, timedelta
 
+from sayonce.curate.language.cues import BAN
 from sayonce.curate.language.prose import bare
 
 _DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -15,9 +16,10 @@ _MONTH = (
 _WORDS = "one two three four five six seven eight nine ten eleven twelve"
 _COUNTS = {word: count for count, word in enumerate(_WORDS.split(), 1)}
 _COUNTS |= {"a": 1, "couple of": 2, "couple": 2, "few": 3}
+_LONGEST_ORDER = 200
 _PERIOD = "week|month|quarter|year"
 _DEADLINE = re.compile(
-    rf"""\b(?:(?P<word>until|untill|till|til|(?<!day\ )(?:through|thru))
+    rf"""\b(?:(?P<word>until|untill|till|til|(?<!day\ )(?:through|thru)|through(?=\ \d{{4}}-))
       \ (?P<end>(?:the\ )?end\ of\ |after\ )?
       (?:(?P<iso>\d{{4}}-\d\d-\d\d)
         |(?:(?:{"|".join(_DAYS)}),?\ )?
@@ -31,8 +33,22 @@ _DEADLINE = re.compile(
         |(?(end)(?:the\ |this\ )?(?P<period>{_PERIOD})|(?!)))
       |for\ the\ (?:next|coming)\ (?:(?P<count>\d{{1,3}}|{"|".join(_COUNTS)})\ )?
        (?P<unit>day|week|month)s?
-      |for\ (?:the\ rest\ of\ (?:the|this)|this)\ (?P<rest>{_PERIOD}))\b(?!['/-]|\.\w)""",
+      |for\ (?:the\ rest\ of\ (?:the|this)|this)\ (?P<rest>{_PERIOD})
+      |this\ (?P<current>week|month|quarter)(?:(?<=week)end)?)\b(?!['/-]|\.\w)""",
     re.VERBOSE,
+)
+_ORDER = re.compile(
+    rf",? ?(?:please )?(?:{BAN}|no|always|only|use|keep|skip|avoid|freeze|hold off)\b"
+)
+_CLAUSE_END = re.compile(r" ?(?:$|[.,;!(—]|because\b|since\b|please\b)")
+# Words after which "this week" says when something else happened, or is a value.
+_OTHER_EVENT = re.compile(
+    r"[,;:(—]|\. |\b(?:that|which|who|what|we|i|you|they|it|was|were|because|since|as|if|when)\b"
+    r"|\b(?:\w\w+ed|written|made|built|sent|due) (?:$|(?:by|in|on|to|earlier)\b)"
+    r"|\b(?:of|from|to|by|than|before|after|until|till|use|show) $"
+)
+_EACH = re.compile(
+    r"\b(?:each|every) (?:other |single )?(\w+)|\b(week|month|quarter|year)ly(?= ?(?:[.,;!]|$))"
 )
 
 
@@ -42,7 +58,7 @@ def expiry_of(text: str, said: float) -> float | None:
     A named day is included ("until Friday" lasts through Friday). A longer period is not
     ("until Q2" ends as Q2 begins) unless the words are "through" or "the end of".
     """
-    found = _DEADLINE.search(bare(text))
+    found = _deadline(text)
     try:
         over = found and _first_day_after(found, date.fromtimestamp(said))
         return datetime.combine(over, time()).timestamp() if over else None
@@ -52,7 +68,7 @@ def expiry_of(text: str, said: float) -> float | None:
 
 def with_date(text: str, expires: float) -> str:
     """Put the last day in place of a relative date, which a later reader could not resolve."""
-    found = _DEADLINE.search(bare(text))
+    found = _deadline(text)
     if not found or found["iso"]:
         return text
     word = "Through" if text[found.start()].isupper() else "through"
@@ -61,11 +77,41 @@ def with_date(text: str, expires: float) -> str:
 
 
 def without_deadline(text: str) -> str:
-    found = _DEADLINE.search(bare(text))
+    found = _deadline(text)
     if not found:
         return text
     before, after = text[: found.start()].rstrip(" ,"), text[found.end() :]
     return before + after if before else after.lstrip(" ,")
+
+
+def _deadline(text: str) -> re.Match[str] | None:
+    words = bare(text)
+    cycles = {each or adverb for each, adverb in _EACH.findall(words)}
+    for found in _DEADLINE.finditer(words):
+        if _dates_the_order(found) if found["current"] else not cycles & _cycles(found):
+            return found
+    return None
+
+
+def _dates_the_order(found: re.Match[str]) -> bool:
+    """True of "never deploy this week"; false of "use the client that we wrote this week"."""
+    words, start = found.string, found.start()
+    if not start:
+        return bool(_ORDER.match(words, found.end()))
+    if start > _LONGEST_ORDER or not _CLAUSE_END.match(words, found.end()):
+        return False
+    return bool(_ORDER.match(words)) and not _OTHER_EVENT.search(words[:start])
+
+
+def _cycles(found: re.Match[str]) -> set[str]:
+    """The periods in which this date comes round again: "until Friday each week" never ends."""
+    if found["weekday"]:
+        return {"week", "sprint", *_DAYS} - {found["weekday"]}
+    if found["ordinal"]:
+        return {"month", "quarter"}
+    if found["month"] or found["month_last"] or found["quarter"]:
+        return set() if found["year"] else {"year"}
+    return {found["period"]} if found["period"] else set()
 
 
 def _first_day_after(found: re.Match[str], today: date) -> date:
@@ -80,7 +126,7 @@ def _first_day_after(found: re.Match[str], today: date) -> date:
     if period := found["next_period"]:
         start = _next_period(today, period)
         return _next_period(start, period) if inclusive else start
-    if period := found["period"] or found["rest"]:
+    if period := found["period"] or found["rest"] or found["current"]:
         return _next_period(today, period)
     quarter = found["quarter"]
     month = int(quarter) * 3 - 2 if quarter else _MONTHS.index(found["month"][:3]) + 1
