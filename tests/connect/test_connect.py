@@ -160,3 +160,15 @@ def test_the_prompt_hook_follows_the_setting(world):
         world.configure(f"[hooks]\non_prompt = {str(wanted).lower()}\n")
         world.run("connect", "--yes")
         assert ("UserPromptSubmit" in read(world.home / ".claude/settings.json")) == wanted
+
+
+def test_uninstall_fails_over_a_broken_file_only_if_it_may_hold_our_entry(world):
+    hooks = write(world.home / ".cursor/hooks.json", '{"hooks": {')
+    world.run("connect", "--yes")
+    assert world.json("uninstall", "--yes")["errors"] == []
+    assert read(hooks) == '{"hooks": {'
+
+    hooks.unlink()
+    world.run("connect", "--yes")
+    write(hooks, read(hooks) + "}")
+    assert "hooks.json was left alone" in world.fail("uninstall", "--yes")

@@ -18,12 +18,13 @@ from sayonce.connect.standing import ToolState, by_file, content_of, left_alone,
 from sayonce.publish.writer import FileChange, Preview, RacedError, Writer, rewritten
 from sayonce_adapters import registry
 from sayonce_adapters.adapter import Adapter
-from sayonce_adapters.connections import Entry, Launch
+from sayonce_adapters.connections import NAME, Entry, Launch
 from sayonce_adapters.host import Host
 from sayonce_config import settings_file
 from sayonce_config.atomic import write_atomically
 from sayonce_config.errors import SayonceError
 from sayonce_config.paths import Paths
+from sayonce_config.text import decode
 
 __all__ = ["Outcome", "ToolState", "connect", "disconnect", "state"]
 
@@ -92,7 +93,8 @@ def _change(
         try:
             _edit(path, entries, action, done, writer)
         except (OSError, ValueError, RecursionError) as error:
-            errors.append(left_alone(path, error))
+            if action == "connect" or _may_hold_ours(path, entries, done):
+                errors.append(left_alone(path, error))
     if writer.changes and not dry_run:
         _save(paths, done)
         hooks.note(paths, known, launch)
@@ -100,6 +102,17 @@ def _change(
             request(paths, "POST", "/v1/connections", timeout=60)
     shown = [tool for tool in chosen if names or tool in found]
     return Outcome(list(writer.changes.values()), [state_of(t, launch) for t in shown], errors)
+
+
+def _may_hold_ours(path: Path, entries: list[Entry], done: _Done) -> bool:
+    """For a file that cannot be parsed. Of our entries, only an option may lack our name."""
+    record = done.files.get(str(path))
+    if record and any(each.purpose == "option" and each.keys in record.added for each in entries):
+        return True
+    try:
+        return NAME in decode(content_of(path) or b"")
+    except (OSError, ValueError):
+        return True
 
 
 def _edit(path: Path, entries: list[Entry], action: str, done: _Done, writer: Writer) -> None:
