@@ -246,7 +246,7 @@ def measure_idle(home: Path, options: argparse.Namespace) -> None:
     with Sayonce(home) as daemon:
         daemon.call("/v1/sync", {})
         daemon.search("pnpm")
-        time.sleep(40)
+        time.sleep(80)  # until old versions are freed
         memory, cpu, written = daemon.megabytes(), daemon.cpu_seconds(), daemon.bytes_written()
         time.sleep(options.idle_seconds)
         share = (daemon.cpu_seconds() - cpu) / options.idle_seconds

@@ -192,7 +192,8 @@ class Engine:
                 batch = await self.read(passages.to_embed, self.context.ledger, _EMBED_BATCH)
                 if not batch:
                     return True
-                await self._embed(batch, self._background)
+                # Whoever asked is waiting, and on a busy machine the lowest priority hardly runs.
+                await self._embed(batch, self._background if unasked else self._readers)
                 await self.write(self.pipeline.indexer.compact_if_due)
         return False
 
