@@ -16,20 +16,22 @@ def texts(world):
 
 
 def test_a_daily_backup_needs_a_day_and_a_change(world):
-    def rotate(day):
-        return backups.rotate_if_due(world.context.ledger, world.paths, 2e9 + day * DAY)
+    def makes_one(day):
+        before = {each.path for each in backups.listed(world.paths.ledger)}
+        world.ahead = day * DAY
+        world.sync()
+        return bool({each.path for each in backups.listed(world.paths.ledger)} - before)
 
     session = world.claude(world.project())
-    assert rotate(0) is None
+    assert not makes_one(0)
     for day in range(0, 16, 2):
         session.types(f"Day {day}")
-        world.sync()
         if day:
-            assert rotate(day - 1.5) is None
-        assert rotate(day + 0.1).path.stat().st_mode & 0o077 == 0
-    world.sync()
-    assert rotate(30) is None
-    assert len(backups.listed(world.paths.ledger)) == backups.KEPT["daily"]
+            assert not makes_one(day - 1.5)
+        assert makes_one(day + 0.1)
+    assert not makes_one(20)
+    kept = backups.listed(world.paths.ledger)
+    assert [each.path.stat().st_mode & 0o077 for each in kept] == [0] * backups.KEPT["daily"]
 
 
 def test_a_migration_is_preceded_by_a_backup(tmp_path, monkeypatch):
