@@ -126,6 +126,7 @@ def test_idle_projects_get_no_new_files_and_roots_are_searched(world):
     world.configure("[projects]\nroots = ['~/code/deep']\n")
     world.sync()
     assert not (idle / ".cursor").exists()
+    assert world.json("status", "--all")["attention"] == []
     assert "tabs" in read(found / CLAUDE_FILE)
     world.claude(idle).types("Back again")
     world.sync()

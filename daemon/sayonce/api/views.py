@@ -177,7 +177,8 @@ def _placement(
     context: Context, memory: Memory, checkout: str, tool: ToolReport
 ) -> tuple[bool, str] | None:
     if memory.id in tool.waiting:
-        return False, f"no safe file can carry it: {tool.step}"
+        why = f"no safe file can carry it: {tool.step}"
+        return False, why if tool.step else "the project is idle, so it gets no new files"
     if memory.id in tool.carried:
         return True, f"in {tool.carried[memory.id]}"
     if memory.id in tool.left_out:

@@ -195,6 +195,7 @@ def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
         slice_bytes=spent.bytes,
         left_out=router.left_out[tool.name] if site.root else [],
         waiting=waiting,
-        step=step if waiting else "",
+        # An idle project gets its files when it is used again, so nothing is left to the user.
+        step=step if waiting and site.gets_new_files else "",
         carried={memory: str(path) for memory, path in router.carried[tool.name].items()},
     )

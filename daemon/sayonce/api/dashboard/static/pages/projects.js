@@ -145,7 +145,11 @@ function seen(tool, { checkout }) {
         card(
           "Waiting for you",
           count(tool.waiting.length, "rule"),
-          h(".body", warning(`No private file can carry these: ${tool.step}.`)),
+          h(".body", warning(
+            tool.step
+              ? `No private file can carry these: ${tool.step}.`
+              : "The project is idle. These are written when it is used again.",
+          )),
           tool.waiting.map(rule),
         ),
       card(
