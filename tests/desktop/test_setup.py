@@ -97,7 +97,8 @@ def test_uninstall_looks_where_setup_did(world, monkeypatch):
 
 def test_a_file_that_cannot_be_cleaned_is_named_and_stops_nothing_else(world, shop):
     world.run("setup", "--yes")
-    write(world.home / ".claude/settings.json", "{ broken")
+    settings = world.home / ".claude/settings.json"
+    write(settings, settings.read_text() + "{ broken")  # our hook is still in it
     assert "settings.json" in world.fail("uninstall", "--yes", "--purge")
     assert read(world.home / ".claude/settings.json") == "{ broken"
     assert not world.paths.data.exists()
