@@ -98,9 +98,10 @@ def test_uninstall_looks_where_setup_did(world, monkeypatch):
 def test_a_file_that_cannot_be_cleaned_is_named_and_stops_nothing_else(world, shop):
     world.run("setup", "--yes")
     settings = world.home / ".claude/settings.json"
-    write(settings, settings.read_text() + "{ broken")  # our hook is still in it
+    broken = read(settings) + "{ broken"  # our hook is still in it
+    write(settings, broken)
     assert "settings.json" in world.fail("uninstall", "--yes", "--purge")
-    assert read(world.home / ".claude/settings.json") == "{ broken"
+    assert read(settings) == broken
     assert not world.paths.data.exists()
     assert not (shop / CURSOR_FILE).exists()
 
