@@ -118,7 +118,11 @@ class Engine:
         if self.daemon:
             await self.noticed()
             if not await self.read(lambda: self.context.paused):
+                # The watcher may not have heard yet of a line that is a millisecond old.
+                if not self.pipeline.backlog.long:
+                    await self.write(self.pipeline.backlog.scan, self.context.host.home)
                 await self.write(self.pipeline.backlog.read_for, 2, urgent_only=True)
+                self.nudge.set()
         else:
             await self.write(self.pipeline.scan)
             await self.write(self.pipeline.backlog.read_for, 2)
