@@ -113,19 +113,25 @@ class Engine:
         self.nudge.set()
         return result
 
-    async def catch_up(self) -> None:
-        """Before judging a command by the transcripts, read what was written just before it."""
-        if self.daemon:
-            await self.noticed()
-            if not await self.read(lambda: self.context.paused):
-                # The watcher may not have heard yet of a line that is a millisecond old.
-                if not self.pipeline.backlog.long:
-                    await self.write(self.pipeline.backlog.scan, self.context.host.home)
-                await self.write(self.pipeline.backlog.read_for, 2, urgent_only=True)
-                self.nudge.set()
-        else:
+    async def catch_up(self, *, thoroughly: bool = False) -> None:
+        """Read what was written just before a request. With nothing new, nothing is stirred.
+
+        A verdict that rests on the transcripts asks for it `thoroughly`, since the watcher may
+        not have heard yet of a line that is a millisecond old.
+        """
+        backlog = self.pipeline.backlog
+        if not self.daemon:
             await self.write(self.pipeline.scan)
-            await self.write(self.pipeline.backlog.read_for, 2)
+            await self.write(backlog.read_for, 2)
+            return
+        await self.noticed()
+        if await self.read(lambda: self.context.paused):
+            return
+        if thoroughly and not backlog.long:
+            await self.write(backlog.scan, self.context.host.home)
+        if backlog:
+            await self.write(backlog.read_for, 2, urgent_only=True)
+            self.nudge.set()
 
     async def work_off(self, *, publish: bool = True, unasked: bool = False) -> None:
         """Step until nothing is left. Other jobs get their turn between the steps."""

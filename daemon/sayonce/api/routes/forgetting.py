@@ -46,7 +46,7 @@ async def forget_many(engine: Engine, request: ForgetRequest) -> Forgotten:
     their text everywhere, for good; with `session` too, erase that whole conversation."""
     context, ledger = engine.context, engine.context.ledger
     if request.purge and not request.dry_run:
-        await engine.catch_up()  # an echo must have been read to be known again
+        await engine.catch_up(thoroughly=True)  # an echo must have been read to be known again
     plan = await engine.read(_plan, context, request)
     if request.dry_run:
         return plan

@@ -78,7 +78,7 @@ async def remember(engine: Engine, request: RememberRequest) -> MemoryView:
             return saves.save(context, checkout.project.id, text, redact(request.quote))
         return control.remember(context, text, checkout.project.id, request.globs)
 
-    await engine.catch_up()
+    await engine.catch_up(thoroughly=True)
     return await changed(engine, save)
 
 
