@@ -19,8 +19,9 @@ class Adapter:
     name: str  # in settings, filters and JSON
     title: str  # for people
     variables: tuple[str, ...] = ()  # environment variables that move the tool's folders
-    # What `status` tells the user when no private file can carry the slice.
-    missing_step: str = "run `sayonce share`"
+    # What `status` tells the user when no private file can carry the slice. It adds `share`
+    # wherever that would work too.
+    missing_step: str = "copy them into a rule file that it loads"
     hook: Hook | None = None
 
     def __init__(self, host: Host) -> None:

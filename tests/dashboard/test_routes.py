@@ -2,6 +2,7 @@ import time
 from datetime import date, timedelta
 from urllib.parse import urlencode
 
+from sayonce.api.dashboard.slices import sight
 from world import CURSOR_FILE, eventually, read
 
 DAY = 86_400
@@ -73,3 +74,14 @@ def test_the_revision_rests_while_pages_only_read(world):
     before = eventually(resting)
     world.run("remember", "Use tabs.", cwd=shop)
     assert get(world, "pulse")["revision"] != before
+
+
+def test_tools_that_load_the_same_block_show_the_same_size(world):
+    world.install(".codex")
+    own = "---\nalwaysApply: true\n---\n- Never use eval.\n"
+    shop = world.project(files={".cursor/rules/team.mdc": own})
+    world.claude(shop).types("From now on, always use pnpm")
+    world.sync()
+    block = read(shop / "AGENTS.md")
+    sizes = {tool.tool: (tool.lines, tool.bytes) for tool in sight(world.context, str(shop)).tools}
+    assert sizes["cursor"] == sizes["codex"] == (block.count("\n"), len(block))

@@ -200,3 +200,23 @@ def test_our_exclusion_hides_no_file_of_the_users_in_another_worktree(world):
     world.sync()
     assert git(tree, "status", "--porcelain") == "?? AGENTS.md\n"
     assert "pnpm" in read(shop / CURSOR_FILE)
+
+
+@pytest.mark.parametrize(("tracked", "helps"), [("AGENTS.md", True), ("CLAUDE.md", False)])
+def test_share_is_named_only_where_it_would_bring_the_rules(world, tracked, helps):
+    shop = published(world, {tracked: "# Shop\n"}, ".codex", ".config/opencode")
+    step = tool_status(world, shop, "codex")["step"]
+    assert "sayonce connect" in step
+    assert ("sayonce share" in step) == helps
+    assert "sayonce share" in tool_status(world, shop, "opencode")["step"]
+    world.run("share", "--yes", cwd=shop)
+    assert bool(tool_status(world, shop, "codex")["waiting"]) != helps
+    assert "sayonce share" not in tool_status(world, shop, "codex")["step"]
+
+
+def test_share_is_not_named_for_rules_that_are_never_committed(world):
+    world.install(".codex")
+    shop = world.project(files={"AGENTS.md": "# Shop\n"})
+    world.run("remember", "Keep dumps in ~/dumps.", cwd=shop)
+    step = tool_status(world, shop, "codex")["step"]
+    assert "sayonce connect" in step and "sayonce share" not in step

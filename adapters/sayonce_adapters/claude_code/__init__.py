@@ -43,7 +43,7 @@ class ClaudeCode(Adapter):
     name = "claude-code"
     title = "Claude Code"
     variables = ("CLAUDE_CONFIG_DIR",)
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
     hook: Hook = Hook(
         SPECIFIC_OUTPUT,
         marks=(("transcript_path", ".claude"),),

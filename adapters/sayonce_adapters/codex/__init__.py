@@ -32,7 +32,7 @@ class Codex(Adapter):
     name = "codex"
     title = "Codex"
     variables = ("CODEX_HOME",)
-    missing_step = "run `sayonce connect` and trust its hook in `/hooks`, or run `sayonce share`"
+    missing_step = "run `sayonce connect` and trust its hook in `/hooks`"
     hook: Hook = Hook(
         SPECIFIC_OUTPUT,
         marks=(("transcript_path", "rollout-"),),

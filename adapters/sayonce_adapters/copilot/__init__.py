@@ -64,7 +64,7 @@ class CopilotCli(Adapter):
     name = "copilot"
     title = "Copilot CLI"
     variables = ("COPILOT_HOME", "COPILOT_CUSTOM_INSTRUCTIONS_DIRS")
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
     hook = Hook(
         {"additionalContext": "$text"},
         marks=(("sessionId", ""), ("initialPrompt", ""), ("initial_prompt", "")),
@@ -137,7 +137,7 @@ class CopilotVsCode(Adapter):
     name = "copilot-vscode"
     title = "Copilot in VS Code"
     variables = EDITOR_VARIABLES
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
     hook = Hook(
         SPECIFIC_OUTPUT,
         marks=(("hookEventName", ""), ("transcript_path", "workspaceStorage")),

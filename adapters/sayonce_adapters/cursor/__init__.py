@@ -19,7 +19,7 @@ class Cursor(Adapter):
     name = "cursor"
     title = "Cursor"
     variables = ("XDG_CONFIG_HOME", "APPDATA")
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
     hook = Hook(
         {"additional_context": "$text"},
         marks=(("cursor_version", ""), ("workspace_roots", "")),

@@ -28,7 +28,7 @@ class Gemini(Adapter):
     name = "gemini"
     title = "Gemini CLI"
     variables = ("GEMINI_CLI_HOME",)
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
     hook: Hook = Hook(
         SPECIFIC_OUTPUT,
         marks=(("transcript_path", ".gemini"), ("hook_event_name", "BeforeAgent")),

@@ -23,7 +23,7 @@ class OpenCode(Adapter):
     name = "opencode"
     title = "OpenCode"
     variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "OPENCODE_CONFIG", *_NO_CLAUDE)
-    missing_step = "run `sayonce connect`, or `sayonce share`"
+    missing_step = "run `sayonce connect`"
 
     @property
     def _config(self) -> Path:

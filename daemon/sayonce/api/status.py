@@ -8,10 +8,12 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from sayonce import __version__
+from sayonce.api.inbox_count import inbox_count
 from sayonce.context import DAY, Context
 from sayonce.engine import Engine
 from sayonce.ingest import identity
 from sayonce.publish import report
+from sayonce.publish.contradictions import Contradicted
 from sayonce.publish.report import ToolReport
 from sayonce.remote.status import RemoteState, remote_states
 from sayonce.store import files, passages, projects
@@ -42,6 +44,7 @@ class SiteStatus(Struct):
     checkout: str | None  # None: the user's level
     tools: list[ToolReport]
     errors: list[str]
+    contradicted: list[Contradicted]  # lines of the user's files; no fault, as they may mean it
 
 
 class Status(Struct):
@@ -58,7 +61,7 @@ class Status(Struct):
     errors: list[str]  # of the daemon as a whole
     paused: bool
     last_sync: datetime | None
-    inbox: int
+    inbox: int  # candidates, conflicts and suggestions
     remotes: list[RemoteState]
     attention: list[str] = []  # every fault above, in words
     state: Literal["idle", "working", "paused", "attention"] = "idle"
@@ -86,6 +89,7 @@ def status_of(engine: Engine, folder: str | None) -> Status:
                 each.checkout or None,
                 [structs.replace(tool, carried={}) for tool in each.tools],
                 each.errors,
+                each.contradicted,
             )
             for each in report.everything(ledger)
             if folder is None or each.checkout in wanted
@@ -93,7 +97,7 @@ def status_of(engine: Engine, folder: str | None) -> Status:
         errors=[fault for fault in faults if fault],
         paused=context.paused,
         last_sync=moment(settled) if settled else None,
-        inbox=states.get("candidate", 0),
+        inbox=inbox_count(context, busy=bool(engine.pipeline.files_waiting)),
         remotes=remote_states(ledger),
     )
     status.attention = _attention(status)

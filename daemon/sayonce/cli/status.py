@@ -43,7 +43,13 @@ def status(project: str | None, everywhere: bool, as_json: bool) -> None:
         click.echo(f"  Remote {remote['uri']}: {'failing' if remote['error'] else 'in order'}")
     for site in state["slices"]:
         _echo_site(site)
-    if found := state["attention"]:
+    contradicted = [
+        f"{short(each['path'])}:{each['line']} conflicts with your rule {each['memory']}."
+        " That file is yours to change."
+        for site in state["slices"]
+        for each in site["contradicted"]
+    ]
+    if found := state["attention"] + contradicted:
         click.echo()
     for fault in found:
         common.warn(fault)
@@ -52,7 +58,7 @@ def status(project: str | None, everywhere: bool, as_json: bool) -> None:
 def holdings(state: dict[str, Any]) -> str:
     sessions = count(sum(source["sessions"] for source in state["sources"]), "session")
     active = count(state["memories"].get("active", 0), "active memory")
-    inbox = state["memories"].get("candidate", 0)
+    inbox = state["inbox"]
     text = f"{sessions} in {count(state['projects'], 'project')}; {active}"
     return text + (f", {inbox:,} in the inbox." if inbox else ".")
 

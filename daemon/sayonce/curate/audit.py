@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
 from sayonce.context import DAY, Context
 from sayonce.curate.conflicts import conflicts_of
 from sayonce.curate.language.pairs import relation
 from sayonce.curate.neighbours import near_pairs
+from sayonce.publish.contradictions import corrected
 from sayonce.publish.ranking import UNCONFIRMED_DAYS
 from sayonce.store import anchors, links, memories, statements
 from sayonce.store.memories import FROM_FILES, LIVE, Memory
@@ -24,6 +27,7 @@ class Finding(NamedTuple):
     memory: Memory | None = None
     other: Memory | None = None
     path: str | None = None
+    line: int | None = None
 
 
 def findings(context: Context, project: int | None) -> list[Finding]:
@@ -45,7 +49,14 @@ def findings(context: Context, project: int | None) -> list[Finding]:
         if each.other and (project in (None, each.other.project) or each.other.project is None)
     }
     alone = [each for rule in rules for each in _of_rule(context, rule)]
-    return [*pairs.values(), *alone, *_long_files(context, project)]
+    outdated = [each for scope in by_project for each in _old_wordings(context, scope)]
+    return [*pairs.values(), *outdated, *alone, *_long_files(context, project)]
+
+
+def _old_wordings(context: Context, project: int | None) -> Iterator[Finding]:
+    for path, line, name in map(structs.astuple, sorted(corrected(context.ledger, project))):
+        detail = f"{path}:{line} still has the wording that you corrected"
+        yield Finding("conflict", detail, memories.named(context.ledger, name), None, path, line)
 
 
 def _of_rule(context: Context, rule: Memory) -> Iterator[Finding]:

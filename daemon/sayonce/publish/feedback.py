@@ -4,13 +4,16 @@ and removed ones rejected."""
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from msgspec import structs
+
 from sayonce.curate import control, saves
 from sayonce.curate.keys import digest_of, key_of
 from sayonce.curate.language.pairs import topic_words
 from sayonce.curate.learning import Claim, learn
+from sayonce.curate.reversals import prevail
 from sayonce.ingest.gate import redact_document
 from sayonce.ingest.redact import redact
-from sayonce.publish import history, lines
+from sayonce.publish import history, lines, replacements
 from sayonce.publish.lines import Line
 from sayonce.publish.rule_files import committed_lines, read_rule_files
 from sayonce.publish.site import OnDisk, Site
@@ -68,10 +71,11 @@ def read_back(site: Site, file: Written) -> None:
     with context.ledger.transaction():
         if saves.assistant_changed(context, file.path, edited):
             learnt = {
-                line.likeness: _add(site, file, line, edited, by_user=False) for line in added
+                line.likeness: _add(site, file, line, edited, site.project, by_user=False)
+                for line in added
             }
         else:
-            learnt = _apply(site, file, added, removed, edited)
+            learnt = _apply(site, file, base, added, removed, edited)
         # From now on this is a version that we know, so the edit counts once.
         items = {
             like: learnt[like].id if like in learnt else base.items.get(like, "") for like in found
@@ -130,9 +134,16 @@ def _closest(versions: list[Version], found: set[str]) -> Version:
 
 
 def _apply(
-    site: Site, file: Written, added: list[Line], removed: list[Memory], edited: float
+    site: Site,
+    file: Written,
+    base: Version,
+    added: list[Line],
+    removed: list[Memory],
+    edited: float,
 ) -> dict[str, Memory]:
     context, name = site.context, file.path.name
+    before = [each for one in base.items.values() if (each := memories.get(context.ledger, one))]
+    names = dict(base.items)
     learnt, lone = {}, len(added) == len(removed) == 1
     for line in added:
         original = max(removed, key=lambda memory: _similarity(memory, line), default=None)
@@ -140,9 +151,24 @@ def _apply(
             _similarity(original, line) >= _SIMILAR or (lone and _on_topic(original, line))
         ):
             removed.remove(original)
+            names[line.likeness] = original.id
             learnt[line.likeness] = control.edit(context, original, line.text, f"edited in {name}")
-        else:
-            learnt[line.likeness] = _add(site, file, line, edited, by_user=True)
+    after = [
+        structs.replace(line, memory=names.get(line.likeness, ""))
+        for line in lines.parse(lines.above_hints(site.on_disk(file.path).parts.block))
+    ]
+    plain = len(removed) <= history.MANY
+    pairs = replacements.replaced(before, after, removed) if plain else ()
+    places = {line.likeness: memory for memory, line in pairs}
+    for line in (each for each in added if each.likeness not in learnt):
+        # It may be quite another rule, so it takes the old one's scope but not its evidence.
+        old = places.get(line.likeness)
+        local = site.root and replacements.is_about_project(line, site.root)
+        project = old.project if old and not local else site.project
+        new = learnt[line.likeness] = _add(site, file, line, edited, project, by_user=True)
+        if old and old.origin == "file" and old.project == project and old.id != new.id:
+            removed.remove(old)  # its file still says it, which is a conflict to report
+            prevail(context, new, old, by_user=True)
     for memory in learnt.values() if file.shared else ():  # it was written there for the team
         projects.promote(context.ledger, site.project, memory.id, context.clock())
     for memory in removed:
@@ -171,11 +197,13 @@ def _similarity(memory: Memory, line: Line) -> float:
     return SequenceMatcher(None, old, new, autojunk=False).ratio()
 
 
-def _add(site: Site, file: Written, line: Line, edited: float, *, by_user: bool) -> Memory:
+def _add(
+    site: Site, file: Written, line: Line, edited: float, project: int | None, *, by_user: bool
+) -> Memory:
     text = redact(line.text)
     claim = Claim(
         text=text,
-        project=site.project,
+        project=project,
         globs=line.globs or file.globs,
         origin="user" if by_user else "assistant",
         sure=by_user,

@@ -126,6 +126,11 @@ def _line(text: str, section: Section, number: int) -> Line:
     )
 
 
+def above_hints(block: str) -> str:
+    """The lists of a block, without anything that was typed below them."""
+    return block.partition(HINTS.partition("`")[0])[0]
+
+
 def has_foreign_comment(text: str) -> bool:
     return bool(re.search(r"^<!--(?! sayonce:)", text, flags=re.MULTILINE))
 

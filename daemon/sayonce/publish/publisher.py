@@ -8,7 +8,8 @@ from msgspec import structs
 from sayonce.context import Context
 from sayonce.curate.keys import digest_of, key_of
 from sayonce.hook.text import FRAME_BYTES
-from sayonce.publish import applying, feedback, report
+from sayonce.publish import applying, contradictions, feedback, report
+from sayonce.publish.contradictions import Contradicted
 from sayonce.publish.lines import Line
 from sayonce.publish.outlets import outlets
 from sayonce.publish.render import Size, render
@@ -19,7 +20,7 @@ from sayonce.publish.selection import Selection
 from sayonce.publish.site import Site
 from sayonce.publish.survey import real
 from sayonce.publish.writer import Writer
-from sayonce.store import memories, projects, written
+from sayonce.store import documents, memories, projects, written
 from sayonce.store.ledger import Ledger
 from sayonce.store.projects import Checkout
 from sayonce.store.written import Written
@@ -41,16 +42,28 @@ def publish(context: Context, checkout: Checkout | None, writer: Writer) -> None
     _write_fallbacks(site, router if checkout else _route(site, None, for_hooks=True), writer)
 
     faults = {} if site.removed else site.survey.faults | site.faults
+    tools = [_tool_report(site, tool, router) for tool in site.tools if _takes_rules(site, tool)]
     found = Report(
         site.name,
-        [_tool_report(site, tool, router) for tool in site.tools if _takes_rules(site, tool)],
+        _with_steps(site, user_level, tools),
         [f"{path} was left alone: {why}." for path, why in sorted(faults.items())],
         [] if site.removed else [str(load.path) for load in site.survey.rule_files()],
+        [] if site.removed else _contradicted(site),
     )
     if report.save(context.ledger, found) and checkout is None:
         projects.mark_unpublished(context.ledger, None)  # their slices make up what this lacks
     if site.disk_full:
         raise applying.DiskFullError
+
+
+def _contradicted(site: Site) -> list[Contradicted]:
+    ledger = site.context.ledger
+    found = {
+        *contradictions.corrected(ledger, site.project),
+        *contradictions.reversed_lines(ledger, site.project),
+    }
+    here = documents.rule_files(ledger, site.name) if found else {}
+    return sorted(each for each in found if each.path in here)
 
 
 def _takes_rules(site: Site, tool: Adapter) -> bool:
@@ -169,6 +182,21 @@ def _write_fallbacks(site: Site, router: Router, writer: Writer) -> None:
             writer.write_quietly(path, before, after)
 
 
+def _with_steps(site: Site, user_level: Report | None, tools: list[ToolReport]) -> list[ToolReport]:
+    """`share` is named only if a routing as for a shared project brings the tool all it lacks."""
+    if not site.gets_new_files:  # it gets them when it is used again, with no step of the user's
+        return [structs.replace(tool, step="") for tool in tools]
+    if site.shared or not any(tool.waiting for tool in tools):
+        return tools
+    router = _route(site.as_shared(), user_level, for_hooks=False)
+    return [
+        structs.replace(tool, step=f"{tool.step}, or run `sayonce share`")
+        if tool.waiting and router.carried[tool.tool].keys() >= set(tool.waiting)
+        else tool
+        for tool in tools
+    ]
+
+
 def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
     slices = [each for each in router.slices.values() if tool.name in each.outlet.readers]
     files = {
@@ -195,7 +223,6 @@ def _tool_report(site: Site, tool: Adapter, router: Router) -> ToolReport:
         slice_bytes=spent.bytes,
         left_out=router.left_out[tool.name] if site.root else [],
         waiting=waiting,
-        # An idle project gets its files when it is used again, so nothing is left to the user.
-        step=step if waiting and site.gets_new_files else "",
+        step=step if waiting else "",
         carried={memory: str(path) for memory, path in router.carried[tool.name].items()},
     )

@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct
 
+from sayonce.publish.contradictions import Contradicted
 from sayonce.store.ledger import Ledger
 
 
@@ -32,6 +33,7 @@ class Report(Struct):
     tools: list[ToolReport] = []
     errors: list[str] = []
     watched: list[str] = []  # rule files that no declaration names: nested or imported ones
+    contradicted: list[Contradicted] = []
 
 
 def get(ledger: Ledger, checkout: str) -> Report | None:

@@ -1,5 +1,6 @@
 """One place that gets slices: a checkout, or the user's level."""
 
+import copy
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,6 +66,12 @@ class Site:
         self.disk_full = False
         self._disk: dict[Path, OnDisk] = {}
         self._git: dict[Path, InGit] = {}
+
+    def as_shared(self) -> "Site":
+        """The same files as they would be routed after `share`. Nothing is to be written."""
+        site = copy.copy(self)
+        site.shared, site.faults = True, {}
+        return site
 
     def _our_folders(self) -> set[Path]:
         """Those that we made and that hold nothing else, and so show no tool to be in use."""

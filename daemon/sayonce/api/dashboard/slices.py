@@ -8,6 +8,7 @@ from sayonce.context import Context
 from sayonce.ingest import identity
 from sayonce.ingest.redact import redact
 from sayonce.publish import report
+from sayonce.publish.render import Size
 from sayonce.publish.report import ToolReport
 from sayonce.publish.site import Site
 from sayonce.store import memories
@@ -65,21 +66,24 @@ def _tool_sight(site: Site, tool: ToolReport, above: ToolReport | None) -> ToolS
 
     files = {file.path: file for file in tool.files}
     files |= {f.path: f for f in (above.files if above else ()) if f.ours or f.path not in files}
+    seen = [
+        SeenFile(
+            file.path,
+            file.bytes,
+            file.globs,
+            # A hand edit that has not been read back yet may hold a secret.
+            redact(site.on_disk(Path(file.path)).parts.block) if file.ours else None,
+        )
+        for file in files.values()
+    ]
+    # A tool loads the whole of a block, including the lines that are there for another tool.
+    size = Size.of("".join(file.slice or "" for file in seen))
     return ToolSight(
         tool=tool.tool,
         title=tool.title,
-        files=[
-            SeenFile(
-                file.path,
-                file.bytes,
-                file.globs,
-                # A hand edit that has not been read back yet may hold a secret.
-                redact(site.on_disk(Path(file.path)).parts.block) if file.ours else None,
-            )
-            for file in files.values()
-        ],
-        lines=tool.slice_lines,
-        bytes=tool.slice_bytes,
+        files=seen,
+        lines=size.lines,
+        bytes=size.bytes,
         loaded_bytes=tool.bytes,
         cap=tool.cap,
         left_out=missing(tool.left_out),

@@ -40,5 +40,7 @@ async def audit(engine: Engine, request: AuditRequest) -> list[FindingView]:
 def _view(context: Context, finding: Finding) -> FindingView:
     rules = [rule_view(context, each) for each in (finding.memory, finding.other) if each]
     place = next((each for rule in reversed(rules) for each in rule.stated), None)
-    path, line = (place.path, place.line) if place else (finding.path, None)
+    path, line = (
+        (place.path, place.line) if place and not finding.path else (finding.path, finding.line)
+    )
     return FindingView(finding.problem, finding.detail, path, line, rules)
