@@ -34,11 +34,12 @@ class Repository:
 
     def __init__(self, top: Path) -> None:
         self.top = top
+        self._marker = top / ".git"
 
     @classmethod
     def around(cls, folder: Path) -> "Repository | None":
         for candidate in (folder, *folder.parents):
-            marker = candidate / ".git"
+            marker = os.path.join(candidate, ".git")
             if os.path.isdir(marker) or os.path.isfile(marker):
                 return cls(candidate)
         return None
@@ -46,12 +47,12 @@ class Repository:
     @cached_property
     def folder(self) -> Path:
         """Where this working tree's HEAD and index are."""
-        return self.top / ".git" if self._borrowed else self._named_folder
+        return self._marker if self._borrowed else self._named_folder
 
     @cached_property
     def _named_folder(self) -> Path:
-        marker = self.top / ".git"
-        pointer = _first_line(marker)
+        marker = self._marker
+        pointer = "" if os.path.isdir(marker) else _first_line(marker)
         if pointer.startswith("gitdir:"):
             return _real(self.top / pointer.removeprefix("gitdir:").strip())
         return _real(marker) if os.path.islink(marker) else marker
@@ -60,8 +61,8 @@ class Repository:
     def _borrowed(self) -> bool:
         """Whether `.git` leads to the folder of another checkout, as an archive's can."""
         folder = self._named_folder
-        if folder == self.top / ".git":
-            return os.path.lexists(folder / "commondir")  # only a worktree's folder has one
+        if folder == self._marker:  # only a worktree's folder has this file
+            return os.path.lexists(os.path.join(folder, "commondir"))
         if back := _first_line(folder / "gitdir"):
             owner = (folder / back).parent
         elif named := _WORK_TREE.search(_text(folder / "config")):  # a submodule's
@@ -77,7 +78,7 @@ class Repository:
         """The folder that all worktrees share."""
         common, back = (_first_line(self.folder / name) for name in ("commondir", "gitdir"))
         # Anyone can write a `.git` file that points at another project; only git points back.
-        if common and back and _real(self.folder / back) == self.top / ".git":
+        if common and back and _real(self.folder / back) == self._marker:
             shared = _real(self.folder / common)
             if self.folder.parent == shared / "worktrees":
                 return shared

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 _MAX_DEPTH = 12
+_NO_DATABASES = (".jsonl", ".json", ".md")
 
 
 @cache
@@ -33,7 +34,13 @@ def fixed_part(folder: Path, pattern: str) -> tuple[Path, bool]:
 
 def find(folder: Path, pattern: str) -> list[Path]:
     """The files that match, sorted. `**` follows no link, so a loop of links ends."""
-    return sorted({Path(path) for path in _find(str(folder), pattern.split("/"), 0)})
+    return sorted(map(Path, names(folder, pattern)))
+
+
+def names(folder: Path, pattern: str) -> set[str]:
+    """As `find`, for a scan of many files: making a Path costs more than looking at its file."""
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    return set(_find(str(folder), parts, 0))
 
 
 def _wild(part: str) -> bool:
@@ -46,30 +53,45 @@ def _find(folder: str, parts: list[str], depth: int) -> Iterator[str]:
             yield folder
     elif not _wild(parts[0]):
         yield from _find(os.path.join(folder, parts[0]), parts[1:], depth)
-    elif parts[0] == "**":
-        yield from _find(folder, parts[1:] or ["*"], depth)
-        for entry in _entries(folder) if depth < _MAX_DEPTH else ():
+    elif parts[0] != "**":
+        yield from _among(_entries(folder), parts, depth)
+    else:
+        entries, rest = _entries(folder), parts[1:] or ["*"]
+        listed = _wild(rest[0]) and rest[0] != "**"
+        yield from _among(entries, rest, depth) if listed else _find(folder, rest, depth)
+        for entry in entries if depth < _MAX_DEPTH else ():
             if entry.is_dir(follow_symlinks=False):
                 yield from _find(entry.path, parts, depth + 1)
-    else:
-        for entry in _entries(folder):
-            if _compiled(parts[0]).fullmatch(entry.name):
-                yield from _find(entry.path, parts[1:], depth)
+
+
+def _among(entries: list[os.DirEntry[str]], parts: list[str], depth: int) -> Iterator[str]:
+    fits = _compiled(parts[0]).fullmatch
+    for entry in entries:
+        if not fits(entry.name):
+            continue
+        if not entry.is_file(follow_symlinks=False):
+            yield from _find(entry.path, parts[1:], depth)
+        elif len(parts) == 1:
+            yield entry.path
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            # A name that is not valid text cannot be stored or shown.
-            return [entry for entry in entries if not re.search("[\ud800-\udfff]", entry.name)]
+            return [entry for entry in entries if _is_text(entry.name)]
     except OSError:
         return []
 
 
-def signature(path: Path) -> str:
+def _is_text(name: str) -> bool:
+    """Any other name cannot be stored or shown."""
+    return name.isascii() or not re.search("[\ud800-\udfff]", name)
+
+
+def signature(path: Path | str) -> str:
     """Changes when the file does; empty if it is gone. A database changes in its log first."""
-    parts = []
-    for name in (str(path), f"{path}-wal"):
+    file, parts = str(path), []
+    for name in (file,) if file.endswith(_NO_DATABASES) else (file, f"{file}-wal"):
         try:
             status = os.stat(name)
         except OSError:

@@ -3,7 +3,9 @@
 import contextlib
 import errno
 import os
+import stat
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 from watchdog import events
@@ -25,6 +27,7 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 ]
 
 Watch = tuple[Path, bool]  # a folder, and whether its subfolders are watched too
+_Named = tuple[str, bool]  # the same, and much quicker to compare by the thousand
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -32,8 +35,8 @@ class Watcher(events.FileSystemEventHandler):
         """`changed` is called on the observer's thread, with None if events were lost."""
         self._changed = changed
         self._observer = Observer()
-        self._watches: dict[tuple[Watch, int], ObservedWatch] = {}
-        self._lost: set[Path] = set()
+        self._watches: dict[tuple[_Named, int], ObservedWatch] = {}
+        self._lost: set[str] = set()
         self.fault = ""
         self._observer.start()
 
@@ -43,7 +46,7 @@ class Watcher(events.FileSystemEventHandler):
                 self._changed(None)
                 return
             if isinstance(event, events.DirDeletedEvent):
-                self._lost.add(Path(os.fsdecode(event.src_path)))
+                self._lost.add(os.fsdecode(event.src_path))
             for path in filter(None, (event.src_path, event.dest_path)):
                 self._changed(Path(os.fsdecode(path)))
 
@@ -52,13 +55,7 @@ class Watcher(events.FileSystemEventHandler):
 
         For a folder that does not exist yet, the nearest one above it is watched.
         """
-        current = dict(_existing(watch) for watch in set(wanted))
-        trees = {folder for folder, recursive in current if recursive}
-        current = {
-            (folder, recursive): inode
-            for (folder, recursive), inode in current.items()
-            if trees.isdisjoint(folder.parents) and (recursive or folder not in trees)
-        }
+        current = _needed(wanted)
         lost, self._lost = self._lost, set()
         # A folder that was deleted and made again sends nothing to its old watch.
         for key in list(self._watches):
@@ -70,7 +67,7 @@ class Watcher(events.FileSystemEventHandler):
         for (folder, recursive), inode in new:
             try:
                 self._watches[(folder, recursive), inode] = self._observer.schedule(
-                    self, str(folder), recursive=recursive, event_filter=_EVENTS
+                    self, folder, recursive=recursive, event_filter=_EVENTS
                 )
             except OSError as error:
                 limit = "instances" if error.errno == errno.EMFILE else "watches"
@@ -78,17 +75,37 @@ class Watcher(events.FileSystemEventHandler):
                     f"{folder} cannot be watched ({describe(error)}), so changes there are seen"
                     f" only at the next scan. On Linux, raise fs.inotify.max_user_{limit}."
                 )
-        return [key[0][0] for key in new if key in self._watches]
+        return [Path(key[0][0]) for key in new if key in self._watches]
 
     def stop(self) -> None:
         self._observer.stop()
         self._observer.join()
 
 
-def _existing(watch: Watch) -> tuple[Watch, int]:
-    folder, recursive = watch
-    while True:
-        with contextlib.suppress(OSError):
-            if folder.is_dir() or folder == folder.parent:
-                return (folder, recursive), folder.stat().st_ino
-        folder, recursive = folder.parent, False
+def _needed(wanted: Iterable[Watch]) -> dict[_Named, int]:
+    """The existing folders that cover these watches, each with its inode."""
+
+    @cache
+    def nearest(folder: str) -> tuple[str, int]:
+        with contextlib.suppress(OSError, ValueError):
+            if stat.S_ISDIR((status := os.stat(folder)).st_mode):
+                return folder, status.st_ino
+        above = os.path.dirname(folder)
+        return (folder, 0) if above == folder else nearest(above)
+
+    found = {}
+    for folder, recursive in wanted:
+        name, inode = nearest(str(folder))
+        found[name, recursive and name == str(folder)] = inode
+    trees = {name for name, recursive in found if recursive}
+
+    @cache
+    def in_tree(folder: str) -> bool:
+        above = os.path.dirname(folder)
+        return above != folder and (above in trees or in_tree(above))
+
+    return {
+        (name, recursive): inode
+        for (name, recursive), inode in found.items()
+        if not in_tree(name) and (recursive or name not in trees)
+    }

@@ -40,8 +40,8 @@ def adr_folders(checkout: Path) -> list[Path]:
         with contextlib.suppress(OSError):
             named = read_text(checkout / ".adr-dir").replace("\0", "").strip().split("\n")[:1]
     for name in filter(None, [*named, *_FOLDERS]):
-        with contextlib.suppress(SayonceError):
-            if os.path.isdir(checkout / name):
+        if os.path.isdir(os.path.join(checkout, name)):
+            with contextlib.suppress(SayonceError):
                 path = folder.inside(checkout, name)
                 found += [] if any(map(path.samefile, found)) else [path]
     return found

@@ -38,8 +38,9 @@ class Interests:
 
     def signature(self) -> str:
         """For the periodic scan, which publishes only where this has changed."""
-        files = self._files.union(*(patterns.find(*pattern) for pattern in self._patterns))
+        files = set(map(str, self._files))
+        files.update(*(patterns.names(*pattern) for pattern in self._patterns))
         if self._root:  # a commit, or a new rule file deep in the tree, shows in git's index
-            files.add(Repository(self._root).folder / "index")
+            files.add(os.path.join(Repository(self._root).folder, "index"))
         states = sorted(f"{file} {state}" for file in files if (state := patterns.signature(file)))
-        return digest_of(*states, *sorted(filter(os.path.exists, self._signs)))
+        return digest_of(*states, *sorted(filter(os.path.exists, map(str, self._signs))))
