@@ -115,7 +115,11 @@ def test_the_demo_stays_up_until_it_is_ended_and_leaves_nothing(
     monkeypatch.setenv("TMPDIR", str(scratch))
     before = sorted(world.home.rglob("*"))
     command = [sys.executable, "-m", "sayonce", "demo", "--open", "--json"]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as demo:
+    # A suite that runs as a background job ignores Ctrl-C, and would pass that on.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    demo = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    signal.signal(signal.SIGINT, inherited)
+    with demo:
         try:
             link = json.loads(b"".join(demo.stdout.readline() for _ in range(3)))["url"]
             assert fetch(link).status == 200
