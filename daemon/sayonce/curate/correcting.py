@@ -1,25 +1,66 @@
 """An assistant says that one memory replaces another. The user's typed words must bear it out."""
 
-from sayonce.context import Context
+from sayonce.context import DAY, Context
 from sayonce.curate.keys import key_of
 from sayonce.curate.language.pairs import relation, topic_words
 from sayonce.curate.reversals import prevail, said_at
-from sayonce.store import memories
+from sayonce.store import links, memories
 from sayonce.store.memories import Memory
+
+TRANSCRIPTS_MAY_LAG = 7 * DAY
 
 
 def replace(context: Context, old_id: str, new_id: str, quote: str) -> None:
-    old, new = (memories.named(context.ledger, name) for name in (old_id, new_id))
+    """If the quote is in no transcript yet, the correction waits for one."""
+    ledger, now = context.ledger, context.clock()
+    old, new = (memories.named(ledger, name) for name in (old_id, new_id))
+    with ledger.transaction():
+        ledger.execute("DELETE FROM corrections WHERE time <= ?", now - TRANSCRIPTS_MAY_LAG)
+        # The transcript may have been read since the save, which gave the quote its own memory.
+        found = (new, memories.with_wording(ledger, new.project, (), key_of(quote)))
+        active = (each for each in found if each and each.state == "active")
+        if typed := next((each for each in active if _typed(context, each, quote)), None):
+            _retire(context, old, typed)
+        elif quote.strip():
+            sql = "INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?)"
+            ledger.execute(sql, old.id, new.id, quote, now)
+
+
+def awaited(context: Context) -> list[tuple[int | None, str]]:
+    """The project and quote of each correction that waits."""
+    rows = context.ledger.rows(
+        "SELECT project, quote FROM corrections CROSS JOIN memories ON id = saved WHERE time > ?",
+        context.clock() - TRANSCRIPTS_MAY_LAG,
+    )
+    return [(project, quote) for project, quote in rows]
+
+
+def carry_out(context: Context, project: int | None, quote: str, new: Memory) -> None:
+    """The quote has turned up in a typed turn of the project, and gave this memory."""
+    ledger = context.ledger
+    if new.state != "active":
+        return
+    for name in ledger.column(
+        "DELETE FROM corrections WHERE quote = ? AND time > ?"
+        " AND (SELECT project FROM memories WHERE id = saved) IS ? RETURNING old",
+        *(quote, context.clock() - TRANSCRIPTS_MAY_LAG, project),
+    ):
+        kept_both = any(
+            link.relation == "apart" and link.opposite(name) == new.id
+            for link in links.of_memory(ledger, name)
+        )
+        if not kept_both:
+            _retire(context, memories.named(ledger, name), new)
+
+
+def _retire(context: Context, old: Memory, new: Memory) -> None:
     if (
         old.id != new.id
-        and new.state == "active"
         and old.project in (None, new.project)
-        and _typed(context, new, quote)
         and said_at(context, new) > said_at(context, old)
         and _same_subject(old.text, new.text)
     ):
-        with context.ledger.transaction():
-            prevail(context, new, old)
+        prevail(context, new, old)
 
 
 def _typed(context: Context, memory: Memory, quote: str) -> bool:

@@ -81,7 +81,11 @@ def _confirm(context: Context, known: Memory, claim: Claim) -> Memory:
         memory = structs.replace(memory, text=claim.text, gist=key_of(claim.text))
     # Saving a file confirms none of its lines, and an assistant cannot confirm for the user.
     if claim.origin in SPOKEN:
-        memory = structs.replace(memory, confirmed=max(known.confirmed, claim.evidence.time))
+        before = known.confirmed
+        if known.origin == "assistant":  # it dates from the save, not from when the user said it
+            said = memories.evidence_of(context.ledger, known.id)
+            before = max((each.time for each in said if each.turn), default=0)
+        memory = structs.replace(memory, confirmed=max(before, claim.evidence.time))
     changed = (memory.state, memory.text) != (known.state, known.text)
     return memories.save(
         context.ledger, memory, None, claim.how if changed else "", context.clock()

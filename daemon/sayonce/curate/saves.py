@@ -10,7 +10,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from sayonce.context import DAY, Context
+from sayonce.context import Context
+from sayonce.curate import correcting
+from sayonce.curate.correcting import TRANSCRIPTS_MAY_LAG
 from sayonce.curate.keys import key_of
 from sayonce.curate.language.wording import quoted_statement
 from sayonce.curate.learning import Claim, learn
@@ -25,7 +27,6 @@ COMMAND, HAND_EDIT, ASSISTANT = "remember", "edit", "assistant"
 
 # A call is logged before it runs, and may wait minutes for the user's permission.
 _BEFORE, _AFTER = 300, 30
-_TRANSCRIPTS_MAY_LAG = 7 * DAY
 _WRITES = re.compile(r">(?!&|\s*/dev/null)|\b(?:tee|sed\s+-\S*i|perl|python3?|node|mv|cp|patch)\b")
 
 
@@ -53,7 +54,10 @@ def verify(context: Context, said: Said, quote: str) -> Memory | None:
     statement = (
         None if said.turn.borrowed else quoted_statement(quote, said.turn.text, said.exchange)
     )
-    return learn_statement(context, said, statement) if statement else None
+    memory = learn_statement(context, said, statement) if statement else None
+    if memory:
+        correcting.carry_out(context, said.session.project, quote, memory)
+    return memory
 
 
 def _turns_with(context: Context, project: int, quote: str) -> list[Said]:
@@ -70,14 +74,17 @@ def _turns_with(context: Context, project: int, quote: str) -> list[Said]:
 
 def unverified(context: Context) -> dict[int | None, list[str]]:
     """The quotes of recent saves, by project: their turn may not have been written yet."""
-    quotes = defaultdict(list)
+    quotes: dict[int | None, list[str]] = defaultdict(list)
     for project, quote in context.ledger.rows(
         "SELECT project, quote FROM memories JOIN evidence ON memory = id"
         " WHERE state = 'candidate' AND tool = ? AND time > ? AND quote != ''",
         ASSISTANT,
-        context.clock() - _TRANSCRIPTS_MAY_LAG,
+        context.clock() - TRANSCRIPTS_MAY_LAG,
     ):
         quotes[project].append(quote)
+    for project, quote in correcting.awaited(context):
+        if quote not in quotes[project]:
+            quotes[project].append(quote)
     return quotes
 
 
@@ -125,7 +132,7 @@ def recheck(context: Context) -> None:
         " WHERE origin = 'user' AND state = 'active' AND created > ?"
         " AND (SELECT count(*) FROM history WHERE history.memory = memories.id) = 1"
         " GROUP BY memories.id HAVING count(*) = 1",
-        context.clock() - _TRANSCRIPTS_MAY_LAG,
+        context.clock() - TRANSCRIPTS_MAY_LAG,
     )
     for row in rows:
         if (

@@ -101,6 +101,8 @@ def correct(caller: Caller, arguments: CorrectArguments) -> str:
     result = caller.post("/v1/corrections", id=arguments.id, **values)
     old = result["old"]
     stands = "still stands; the user can change it with `sayonce edit`"
+    if result["new"]["state"] == "candidate" and arguments.quote.strip():
+        stands = "still stands until the quote is found as the user's newer word on the same thing"
     fate = stands if old["state"] == "active" else f"is {old['state']}"
     return f"{_saved(result['new'])}\nRule {old['id']} {fate}."
 
