@@ -6,7 +6,7 @@ The words decide what they can at once. The job then brings the cosines, and dec
 from collections.abc import Mapping
 
 from sayonce.context import Context
-from sayonce.curate import promotion
+from sayonce.curate import promotion, topics
 from sayonce.curate.language.expiry import without_deadline
 from sayonce.curate.language.pairs import Relation, relation
 from sayonce.curate.language.routine import announces_change
@@ -36,6 +36,7 @@ def compare(context: Context, name: str, cosines: Cosines | None = None) -> Memo
     """Gives the memory as it is afterwards, or the one that it was merged into."""
     ledger = context.ledger
     with ledger.transaction():
+        topics.refresh(ledger)
         memory = memories.named(ledger, name)
         began = memory.state, memory.confirmed
         # One that has aged out of the inbox still counts towards a repeat.

@@ -1,8 +1,10 @@
 """Find the few rules that are worth comparing with one, since a comparison is costly."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from sayonce.curate import topics
 from sayonce.curate.language import cues
 from sayonce.curate.language.pairs import topic_words
 from sayonce.curate.language.prose import bare
@@ -26,15 +28,17 @@ def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def neighbours(ledger: Ledger, memory: Memory) -> list[Memory]:
-    """Of its own scope and the global one, nearest first. Only `audit` compares two files."""
+    """Those that hold where it does, nearest first. Only `audit` compares two files."""
     near_by = "project = ?1 OR project IS NULL" if memory.project else "?1 IS NULL"
     spoken = "NOT filed" if memory.origin in FROM_FILES else "NOT filed OR state != 'superseded'"
     rows = ledger.rows(
         "SELECT id, text, project, state = 'active', origin IN ('file', 'team', 'notes') AS filed"
-        f" FROM memories WHERE ({near_by}) AND globs = ?2 AND ({spoken})"
+        " FROM (SELECT value FROM json_each(?3)) CROSS JOIN memories ON id = value"
+        f" WHERE ({near_by}) AND globs = ?2 AND ({spoken})"
         " AND NOT EXISTS (SELECT 1 FROM links WHERE other = id AND relation = 'merged')",
         memory.project,
         "\n".join(memory.globs),
+        json.dumps(list(topics.sharing_words(ledger, memory))),
     )
     words = topic_words(memory.text)
     decided = {memory.id} | {
