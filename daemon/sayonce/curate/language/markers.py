@@ -8,7 +8,7 @@ import re
 
 from msgspec.structs import replace
 
-from sayonce.curate.language import cues, tasks
+from sayonce.curate.language import cues, norms, tasks
 from sayonce.curate.language.cues import BAN, VERB, any_of
 from sayonce.curate.language.expiry import expiry_of
 from sayonce.curate.language.prose import Sentence, fold, sentences, without_emphasis
@@ -16,6 +16,7 @@ from sayonce.curate.language.statement import Exchange, Statement
 from sayonce.curate.language.wording import (
     CLAUSE_BREAK,
     REMEMBER,
+    asks_for_work,
     clauses,
     in_its_setting,
     is_passing,
@@ -37,7 +38,7 @@ _HINT_WORDS = """
     jamais souviens retiens ab_jetzt ab_sofort von_ immer nie merk d'ora ricorda vanaf voortaan
     teraz zawsze nigdy zapami bundan
 """
-_HINTS = tuple(word.replace("_", " ") for word in _HINT_WORDS.split())
+_HINTS = tuple(word.replace("_", " ") for word in (_HINT_WORDS + norms.HINTS).split())
 
 _ABSOLUTE = (
     r"(?:(?:never|don'?t|do not),? (?:ever,? )?under any circumstances?,?"
@@ -58,10 +59,23 @@ _NO_ORDER = any_of(r"""
     about after before over under into within like near not just quite almost even once and or but
     all half such love hate appreciate enjoy wonder notice see receive want need hear know
 """)
+# Before a bare noun the word may be an adjective, and the whole a remark: "always green tests".
+_ADJECTIVE = any_of(r"""
+    \w+(?:ful|less|[ai]ble|ous|ive|ic|al|[ae]nt|est|ish|[^\Wf]y) green red good bad great nice fast
+    slow quick big small large little long new old fresh stale more fewer many enough few some two
+    same other different wrong right better worse faster slower smaller bigger longer shorter short
+    simple complex weird strange odd dead perfect proper full stable solid brittle fragile huge
+    empty
+""")
+# Or the verb may be a noun: "always merge conflicts".
+_REMARK = re.compile(
+    r"always (?:build|test|type|merge|lint|import|compile|parse|format|version|package|cache|sync)"
+    r" (?:errors?|failures?|conflicts?|issues?|problems?|warnings?|mismatch\w*)\b"
+    r"|always (?:test|build|check|run|deploy|import|commit|push)s? (?:fails|breaks|hangs|crashes)\b"
+)
 _OTHER_VERB = (
-    rf"(?!{_NO_ORDER} )[a-z][a-z-]+ "
-    r"(?:(?:your|(?:the|all|any|new|every) (?!same|first|time|second))"
-    rf"|{_CRAFT}\b|before (?:you |commit|push))"
+    rf"(?!{_NO_ORDER} )(?:[a-z][a-z-]+ (?:your|(?:the|all|any|every) (?!same|first|time|second))"
+    rf"|(?!{_ADJECTIVE} )[a-z][a-z-]+ (?:new |{_CRAFT}\b|before (?:you |commit|push)))"
 )
 _ORDER = re.compile(
     rf"{_ABSOLUTE}(?: always| just| first| \w+ly)? {VERB}\b(?! (?:is|was|are|seems?)\b)"
@@ -73,12 +87,13 @@ _ORDER = re.compile(
     rf"|you(?:'re| are) (?:never|not ever) (?:allowed|supposed) to {VERB}\b"
     rf"|you (?:should|must) not ever {VERB}\b"
     rf"|(?:\w+ ){{0,2}}{_CRAFT} (?:should|must) (?:always|never) \w"
-    r"|(?:i (?:want to|prefer to|would like to)|i'd like to) avoid .{1,80}"
+    rf"|(?:i (?:want to|prefer to|would like to)|i'd like to) avoid {norms.NOT_A_CHANGE}.{{1,80}}"
     r" (?:as much as|whenever|wherever) possible"
     r"|(?:remem?ber to |always )keep .{1,60} (?:updated|up[ -]to[ -]date|in sync)"
     r"|(?:our|the (?:team|project|house)) (?:convention|policy|rule) is (?:to|that)\b"
     r"|we (?:should |must )?(?:always|never) (?:use|commit|push|merge|rebase|squash|mock|write"
-    r"|name|deploy|edit|force|hard-?code|prefer|run (?!into|out))\b"
+    r"|name|deploy|edit|force[- ]push|hard-?code|prefer|run(?! into| out))\b"
+    r"|the convention (?:here|in this (?:repo|project|codebase)) is (?:to|that we)\b"
     r"|(?:use|prefer) [^,]{1,60}(?:, (?:and )?never (?!mind)\w|,? always\W*$)"
 )
 _FOREIGN_ORDER = re.compile(
@@ -202,8 +217,18 @@ def _statements(typed: list[Sentence], text: str, exchange: Exchange) -> list[St
             taken_back = any(_TAKEN_BACK.match(one.bare) for one in typed[index : index + 1])
             if not taken_back:
                 earlier = [*typed[: index - 1], sentence.part(0, clause.start - sentence.start)]
-                found.append(in_its_setting(parts, earlier, text, exchange))
+                statement = in_its_setting(parts, earlier, text, exchange)
+                if _advises_on_a_task(clause, [*earlier, *typed[index:]], exchange):
+                    statement = replace(statement, sure=False)
+                found.append(statement)
     return found
+
+
+def _advises_on_a_task(clause: Sentence, others: list[Sentence], exchange: Exchange) -> bool:
+    """As "we should use generics where possible" does, after "rewrite the parser"."""
+    if _is_marked(without_emphasis(clause), exchange, by_norm=False):
+        return False
+    return clause.item or any(map(asks_for_work, others))
 
 
 def _items(opener: Sentence, typed: list[Sentence], start: int) -> list[list[Sentence]]:
@@ -252,10 +277,10 @@ def _marked_clause(sentence: Sentence, exchange: Exchange) -> Sentence | None:
     return None
 
 
-def _is_marked(clause: Sentence, exchange: Exchange) -> bool:
+def _is_marked(clause: Sentence, exchange: Exchange, *, by_norm: bool = True) -> bool:
     words = without_lead(clause).bare
     claim = _REASON.split(words, maxsplit=1)[0]
-    if cues.SAYING.match(words) or tasks.reports_trouble(claim):
+    if cues.SAYING.match(words) or _REMARK.match(words) or tasks.reports_trouble(claim):
         return False
     if cues.FEATURE.search(claim) and not _ABOUT_WORK.match(claim):
         return False
@@ -272,12 +297,14 @@ def _is_marked(clause: Sentence, exchange: Exchange) -> bool:
             return bool(fits) and not _NARRATES.search(claim)
     if exchange.scripted:
         return False
+    if words.startswith(("we always ", "we never ")) and _COMPLAINS.search(claim):
+        return False
     scope = _SCOPE.match(words)
     if _ORDER.match(words) or (scope and _ORDER.match(words, scope.end())):
         return True
     if _FOREIGN_ORDER.match(words) or (_HABIT.match(words) and not _COMPLAINS.search(claim)):
         return True
-    if _LATER.match(words):
+    if _LATER.match(words) or (by_norm and norms.states_a_norm(words)):
         return True
     if REMEMBER.match(clause.bare, cues.past_filler(clause.bare)):
         return not _NARRATES.search(claim) and (len(words.split()) > 1 or not words.isascii())

@@ -48,7 +48,8 @@ _EMPHASIS = re.compile(
     r"\w[^*\n]{0,200}?(?<![ /])(\1)(?![\w*/])"
 )
 _END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?])[.!?]++\)?(?=\s|$)|[。！？]++",
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![.!?])[.!?]++\)?(?=\s|$)|[。！？]++"
+    r"|(?<=[a-z]{3})[.!?](?=(?:i|i'd|i'm|always|never|please) [a-z])",  # a space left out
     re.IGNORECASE,
 )
 

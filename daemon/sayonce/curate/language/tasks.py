@@ -24,6 +24,7 @@ _POLICY = re.compile(
     + r"\b(?! (?:option|approach|plan|going)\b)"
 )
 _ASKS = re.compile(r"(?:let'?s|go ahead and|(?:i|we|you) (?:need|want) to|i'd like to|help me) ")
+_ASKS_POLITELY = re.compile(r"(?:can|could|would|will) (?:you|we) ")
 _ORDER = re.compile(rf"(?:{_CHANGE}|{_CHORE}|{VERB})(?![\w'-])")
 _PARTICULAR = r"(?:the|this|that|these|those|it|them|my|an?)\b"
 _SOURCE_FILE = (
@@ -73,9 +74,7 @@ _FROM_A_PLACE = re.compile(r"\w+ (?:it|them|those|these) (?:from|in) ")
 
 def is_task(words: str) -> bool:
     """Whether unmarked words only ask for a piece of work, agree to one, or report a fault."""
-    if words.isascii() and all(map(_ASSENT.fullmatch, re.findall(r"[\w']+", words))):
-        return True
-    if reports_trouble(words) or wants_one_thing(words):
+    if assents(words) or reports_trouble(words) or wants_one_thing(words):
         return True
     asks = _ASKS.match(words)
     claim = _ASIDE.split(words[asks.end() if asks else 0 :], maxsplit=1)[0]
@@ -89,6 +88,17 @@ def is_task(words: str) -> bool:
     if _NAMES_ONE.match(claim):
         return True
     return bool(re.fullmatch(_CHORE, order[0])) and not _CLASS.match(claim)
+
+
+def may_be_task(words: str) -> bool:
+    """The form of a request, whatever its verb: "port the parser", "could you look?"."""
+    if _ASKS.match(words) or _ASKS_POLITELY.match(words) or _NAMES_ONE.match(words):
+        return True
+    return bool(_ORDER.match(words)) and not (_POLICY.match(words) or _GENERAL.search(words))
+
+
+def assents(words: str) -> bool:
+    return words.isascii() and all(map(_ASSENT.fullmatch, re.findall(r"[\w']+", words)))
 
 
 def reports_trouble(words: str) -> bool:

@@ -38,8 +38,17 @@ _HARD = re.compile(
     r"|not allowed|under no circumstances|siempre|nunca|sempre|toujours|jamais|immer|niemals|всегда"
     r"|никогда)\b|^(?:no|only|stop) |必ず|禁止|絶対|必须|不要|总是|항상|절대"
 )
+# Asks for a rule to be written where assistants read it, and states the rule.
+_RECORDS = re.compile(
+    r"(?:(?:can|could|would) you (?:please )?)?"
+    r"(?:update|(?:add|put|note|write)(?: this| an? (?:note|line|rule))? (?:to|in)) "
+    r"(?:the |your |our |my )?(?:(?:claude|agents|gemini)\.md|\.cursorrules|cursor rules)(?: file)?"
+    r"(?::| to (?:say|note|mention)(?: that)?| saying| that)"
+    rf"(?= (?:(?:we|you) (?:should |must )?)?(?:always|never) {cues.VERB}\b)"
+)
 REMEMBER = re.compile(
-    r"(?:(?:remember|(?:keep in mind|don'?t forget)(?=[\w ]{0,12}:))"
+    rf"(?:{_RECORDS.pattern}"
+    r"|(?:remember|(?:keep in mind|don'?t forget)(?=[\w ]{0,12}:))"
     r"(?: this| that| these(?: rules)?)?"
     r"(?: for (?:the )?(?:future|next time|later))?(?: ?[:,–—-])|remember that\b"
     r"|remember (?=(?:we|i|our|my|always|never|this (?:repo|project|codebase))\b"
@@ -49,8 +58,8 @@ REMEMBER = re.compile(
     r"|(?:keep in mind|don'?t forget|(?:as )?a reminder|reminder)(?: that|[:,])? "
     r"(?=always|never|we(?:'re| are)? (?:always|never|only|don'?t|do not|us(?:e|ing)|deploy)\b)"
     r"|(?:add|save|put|commit) (?:this )?(?:to|in) (?:your )?memory(?: that\b|:)"
-    r"|(?:add|make|create|write) a (?:\w+ )?(?:rule|note|memory)(?: to| that|:)"
-    r"(?= (?:we |you )?(?:should |must )?(?:always|never)\b)"
+    r"|(?:add|make|create|write) a (?:new |cursor |claude |project |global )?(?:rule|note|memory)"
+    r"(?: to| that|:)(?= (?:we |you )?(?:should |must )?(?:always|never)\b)"
     r"|i(?:'ve| have)? (?:already )?told you to(?= always| never)"
     r"|(?:new |general |standing |house |project )?rules?(?: of thumb)?:"
     r"|(?:recuerda|lembre-se(?: de)?|souviens-toi|retiens|merke? dir|ricorda|запомни|zapamiętaj)"
@@ -232,8 +241,16 @@ def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statemen
 
 def is_passing(clause: Sentence) -> bool:
     """Whether it asks something, or is limited to the task at hand."""
-    asks = cues.is_question(clause.bare) and not _polite_rule(clause)
+    asks = cues.is_question(clause.bare) and not (
+        _polite_rule(clause) or _RECORDS.match(clause.bare, cues.past_filler(clause.bare))
+    )
     return asks or bool(cues.ONE_OFF.search(clause.bare))
+
+
+def asks_for_work(sentence: Sentence) -> bool:
+    """In doubt it does. "Thanks" does not."""
+    words = without_lead(sentence).bare
+    return not tasks.assents(words) and (tasks.is_task(words) or tasks.may_be_task(words))
 
 
 def _is_unmarked_task(clause: Sentence) -> bool:
