@@ -180,12 +180,12 @@ def measure_history(home: Path, options: argparse.Namespace) -> None:
 
 
 def measure_backlog(home: Path, options: argparse.Namespace) -> None:
-    """A rule is typed at the start, and another every two seconds until the first pass ends."""
+    """Rules are typed one after another, up to a second apart, all through the first pass."""
     projects, times = history.generate(home, options.sessions, 20), []
     with Sayonce(home) as daemon:
         while not times or daemon.backlog()["files"]:
             times.append(until_published(home, projects[len(times) % len(projects)]))
-            time.sleep(2)
+            time.sleep(random.random())
     late = sum(each > 2 for each in times)
     figures = f"{times[0]:.1f} / {statistics.median(times):.1f} / {max(times):.1f} s"
     show("A rule during a backlog: first / median / worst", figures)

@@ -52,7 +52,7 @@ def open_regular(path: Path) -> BinaryIO:
     """Raises OSError for a FIFO or a device, which could hang or never end."""
     if not stat.S_ISREG(path.stat().st_mode):
         raise OSError(0, "It is not a regular file", str(path))
-    return path.open("rb")
+    return path.open("rb", buffering=64 << 10)  # lines of logs are longer than the default
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

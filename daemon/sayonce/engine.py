@@ -75,6 +75,9 @@ class Engine:
             self.pipeline.indexer.use_model(self.embedder.identity)
 
         await self.write(open_store)
+        if self.daemon:
+            loop = asyncio.get_running_loop()
+            self.context.ledger.chores.run_beside(lambda: loop.call_soon_threadsafe(self.nudge.set))
         await self.pause(await self.read(lambda: self.context.paused))
 
     async def pause(self, paused: bool) -> None:
@@ -205,6 +208,7 @@ class Engine:
                 # Whoever asked is waiting, and on a busy machine the lowest priority hardly runs.
                 await self._embed(batch, self._background if unasked else self._readers)
                 await self.write(self.pipeline.indexer.compact_if_due)
+                await asyncio.to_thread(self.context.ledger.chores.wait)  # they share one core
         return False
 
     async def _embed(self, batch: list[Passage], pool: ThreadPoolExecutor) -> None:

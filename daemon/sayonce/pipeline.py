@@ -13,7 +13,6 @@ from pathlib import Path
 from sayonce.context import Context
 from sayonce.curate import following
 from sayonce.curate.stage import Curation
-from sayonce.curate.typed import curate_turns
 from sayonce.ingest import gate, identity, patterns, pauses
 from sayonce.ingest.backlog import Backlog
 from sayonce.ingest.watcher import Watch
@@ -31,6 +30,7 @@ from sayonce_config import settings_file
 from sayonce_config.errors import SayonceError
 
 _STEP_SECONDS = 0.25
+_PAUSE_SECONDS = 0.02
 _RECENT_SECONDS = 600
 # During a backlog, text is indexed in batches of this many passages.
 _INDEX_BATCH = 10_000
@@ -161,9 +161,17 @@ class Pipeline:
         """Do a little of whatever is most pressing. False once there is nothing left to do."""
         urgent = self.backlog.urgent
         self.unsettled |= bool(self.backlog)
-        self.backlog.read_for(_STEP_SECONDS, urgent_only=urgent)
-        self._behind |= self.backlog.long or (bool(self.backlog) and not urgent)
+        if self.backlog.long:
+            self._behind = True
+            self.indexer.open_beside()
+        # Background work takes one core, so a history waits for a chore, and only news does not.
+        busy = self.context.ledger.chores.busy() and self._behind
+        self.backlog.read_for(_STEP_SECONDS, urgent_only=urgent or busy)
+        self._behind |= bool(self.backlog) and not urgent
         self._hurried |= urgent
+        if busy and not self._hurried:
+            self.context.ledger.chores.wait(_PAUSE_SECONDS)
+            return True
         if not self._hurried and self._catch_up():
             return True
         with self._recent_first(self._hurried):
@@ -171,7 +179,8 @@ class Pipeline:
             self._follow_checkouts()
             deadline = time.monotonic() + _STEP_SECONDS
             worked = publish and self._publish(deadline, ())
-            worked |= self.indexer.index_texts()
+            if self.indexer.opened or not busy:  # else it would wait for the import
+                worked |= self.indexer.index_texts()
             worked |= publish and self._publish(deadline + _STEP_SECONDS, self._after_publishing)
         hurried, self._hurried = self._hurried, self._hurried and worked
         if worked or self.backlog or (hurried and self._behind):
@@ -189,7 +198,9 @@ class Pipeline:
             return self.indexer.index_texts()
         if self.backlog:
             return True
-        return self._behind and (self.indexer.index_texts() or curate_turns(self.context))
+        return self._behind and (
+            self.indexer.index_texts() or self.curation.step(Writer(self.context.paths.originals))
+        )
 
     @contextlib.contextmanager
     def _recent_first(self, hurried: bool) -> Iterator[None]:

@@ -9,7 +9,7 @@ from sayonce.curate.language.markers import marked_statements
 from sayonce.curate.said import Said, learn_statement
 from sayonce.store import sessions
 
-_BATCH = 2000
+_BATCH = 500
 
 
 def curate_turns(context: Context, since: float = -math.inf) -> bool:

@@ -129,6 +129,7 @@ def sweep_names(ledger: Ledger, paths: list[str]) -> None:
 
 def clean_backups(ledger: Ledger, clean: Callable[[Ledger], object]) -> None:
     """Clean each backup. One that cannot be cleaned is deleted."""
+    ledger.chores.wait()  # one that is being made may hold what has just been erased
     for backup in backups.listed(ledger.path):
         try:
             with closing(Ledger(backup.path, copy=True)) as copy:

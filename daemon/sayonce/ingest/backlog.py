@@ -1,5 +1,6 @@
 """The files that wait to be read. What has just changed goes before what was found by a scan."""
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,16 +53,16 @@ class Backlog:
         seen: set[_Key] = set()
         changed = []
         for adapter, source, root in self.sources:
-            start = patterns.fixed_part(source.folder, source.pattern)[0]
-            if under and not (start.is_relative_to(under) or under.is_relative_to(start)):
+            if under and not _overlap(under, patterns.fixed_part(source.folder, source.pattern)[0]):
                 continue
-            for path in patterns.find(source.folder, source.pattern):
-                found = Found(path, adapter, source, root)
-                if found.key not in seen and _may_read(found):
-                    seen.add(found.key)
-                    signature = patterns.signature(path)
-                    if signature and signature != known.get(found.key):
-                        changed.append((int(signature.split()[2]), found))
+            for name in sorted(patterns.names(source.folder, source.pattern)):
+                key, signature = (name, adapter.name), patterns.signature(name)
+                if signature and signature != known.get(key) and key not in seen:
+                    found = Found(Path(name), adapter, source, root)
+                    if not _may_read(found):
+                        continue
+                    changed.append((int(signature.split()[2]), found))
+                seen.add(key)
         # A conversation that is going on must not wait for a long history.
         few = _FEW if under and len(changed) < _FEW else 5 if len(changed) > _MANY else 0
         for place, (modified, found) in enumerate(sorted(changed, key=lambda pair: -pair[0])):
@@ -113,7 +114,7 @@ class Backlog:
             return
         queued = dict(self._fresh), dict(self._old)
         try:
-            with self._context.ledger.transaction():
+            with self._context.ledger.repeatable_transaction():
                 self._read_until(time.monotonic() + seconds, urgent_only)
         except BaseException:
             # The ledger has none of it, so each file starts again from its stored position.
@@ -141,6 +142,11 @@ class Backlog:
 
     def close(self) -> None:
         self._open.clear()
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    first, second = os.path.join(one, ""), os.path.join(other, "")
+    return first.startswith(second) or second.startswith(first)
 
 
 def _may_read(found: Found) -> bool:

@@ -1,6 +1,7 @@
 """The gate: whatever was read passes through here, and is redacted, before it is stored."""
 
 import logging
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -35,13 +36,21 @@ def redact_session(session: Session) -> Session:
 
 def _redact_turn(turn: Turn) -> Turn:
     # Cut after redacting, or half a secret could be left that no pattern knows.
-    text = redact(turn.text[: MAX_TURN + 20_000])
+    text = (_redact_name if turn.paths else redact)(turn.text[: MAX_TURN + 20_000])
     if len(turn.text) > MAX_TURN:
         text = text[:MAX_TURN] + "\n[cut]"
-    paths = tuple(redact(path).replace("\n", " ") for path in turn.paths)
+    paths = tuple([_redact_name(path).replace("\n", " ") for path in turn.paths])
     return structs.replace(
         turn, key=_valid(turn.key), identity=_valid(turn.identity), text=text, paths=paths
     )
+
+
+def _redact_name(name: str) -> str:
+    return _redact_short(name) if len(name) < 300 else redact(name)
+
+
+# A history names the same files again and again.
+_redact_short = lru_cache(8192)(redact)
 
 
 def _valid(name: str) -> str:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -62,6 +64,11 @@ def listed(ledger: Path) -> list[Backup]:
 
 def create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
     """For the writer, outside a transaction. A damaged ledger raises, and displaces none."""
+    ledger.chores.wait()
+    return _create(ledger, reason, now)
+
+
+def _create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
     folder, before = folder_of(ledger.path), listed(ledger.path)
     folder.mkdir(mode=0o700, exist_ok=True)
     # Later than all others, even within a second or after the clock was put back.
@@ -71,7 +78,7 @@ def create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
     try:
         unfinished.unlink(missing_ok=True)
         unfinished.touch(mode=0o600)
-        ledger.execute("VACUUM INTO ?", str(unfinished))
+        ledger.copy_to(unfinished)
         with unfinished.open("r+b") as file:
             os.fsync(file.fileno())
         unfinished.replace(backup.path)
@@ -82,19 +89,24 @@ def create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
     return backup
 
 
-def rotate_if_due(ledger: "Ledger", paths: Paths, now: float) -> Backup | None:
-    """Make the daily backup, if the last is a day old and something has changed since."""
+def rotate_if_due(ledger: "Ledger", paths: Paths, now: float) -> None:
+    """Start the daily backup, if the last is a day old and something has changed since."""
+    if ledger.chores.busy():
+        return
     kept = listed(paths.ledger)
     if kept and abs(now - float(ledger.get("backup_time", "0"))) < _DAY:
-        return None
+        return
     state = _state(ledger)
     if not state or (kept and state == ledger.get("backup_state")):
-        return None
-    backup = create(ledger, "daily", now)
-    with ledger.transaction():
-        ledger.set("backup_time", now)
-        ledger.set("backup_state", state)
-    return backup
+        return
+
+    def note(made: Callable[[], object]) -> None:
+        made()
+        with ledger.transaction():
+            ledger.set("backup_time", now)
+            ledger.set("backup_state", state)
+
+    ledger.chores.start(partial(_create, ledger, "daily", now), note)
 
 
 def _state(ledger: "Ledger") -> str:

@@ -159,7 +159,10 @@ class Index:
 
     @_noticing_damage()
     def compact(self, *, keep_recent: bool = True) -> None:
-        """Merge small commits, index their rows and free old versions."""
+        """Merge small commits, index their rows and free old versions.
+
+        With `keep_recent`, another thread may add rows meanwhile, though not delete any.
+        """
         self._train()
         self._index_filters()
         # The library warns that a reader may fail if none is kept. Ours then looks again.
@@ -167,7 +170,7 @@ class Index:
             for table in self._tables():
                 table.optimize(
                     cleanup_older_than=timedelta(seconds=_READ_SECONDS if keep_recent else 0),
-                    delete_unverified=True,
+                    delete_unverified=not keep_recent,  # they may be a commit's first files
                     compaction_options={"target_rows_per_fragment": _FRAGMENT_ROWS},
                 )
         return_free_memory()

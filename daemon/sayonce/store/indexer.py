@@ -6,8 +6,10 @@ Passage ids only grow, so one number in the ledger says how far the text is inde
 import logging
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +35,7 @@ class Indexer:
 
     def __init__(self, ledger: Ledger, folder: Path) -> None:
         self._ledger = ledger
+        self._chores = ledger.chores
         self._folder = folder
         self.opened: Index | None = None
         self._committed = time.monotonic()
@@ -50,6 +53,15 @@ class Indexer:
                 self.opened = Index(self._folder)
         return self.opened
 
+    def open_beside(self) -> None:
+        """Leave the import to a chore."""
+
+        def opened(_: object) -> None:
+            self.open()
+
+        if not self._chores.busy() and self.opened is None:
+            self._chores.start(partial(import_module, "sayonce.store.index"), opened)
+
     def _checked(self, index: "Index") -> "Index":
         last = int(self._ledger.get("indexed", "0"))
         expected = self._ledger.value("SELECT count(*) FROM passages WHERE id <= ?", last)
@@ -63,10 +75,12 @@ class Indexer:
 
     def close(self) -> None:
         """Give up its caches. It opens again when it is needed."""
-        self.opened = None
+        if not self._chores.running:  # two handles would not see each other's writes
+            self.opened = None
 
     def discard(self) -> None:
         """Delete the index. It fills again as usual."""
+        self._chores.wait()
         self.opened = None
         with self._ledger.transaction():
             self._ledger.set("indexed", 0)
@@ -92,6 +106,7 @@ class Indexer:
 
     def erase(self) -> None:
         """Leave no trace on disk of the passages that were dropped. The others stay embedded."""
+        self._chores.wait()
         with self._repairing():
             index = self.open()
             self._delete_dropped(index)
@@ -104,6 +119,7 @@ class Indexer:
         """Vectors of different models cannot be compared, so a change drops them all."""
         before = self._ledger.get("model")
         if before and before != identity:
+            self._chores.wait()
             self._want_all_vectors()
             self.open().drop_vectors()
         self._ledger.set("model", identity)
@@ -120,10 +136,13 @@ class Indexer:
         return True
 
     def _index_batch(self) -> bool:
-        if not self.pending() and not self._ledger.value("SELECT 1 FROM dropped_passages"):
+        # Deleting would undo a compaction, and can wait: a search finds only what the ledger has.
+        dropped = not self._chores.running and self._ledger.value("SELECT 1 FROM dropped_passages")
+        if not self.pending() and not dropped:
             return False
         index = self.open()
-        self._delete_dropped(index)
+        if dropped:
+            self._delete_dropped(index)
         if batch := passages.after(self._ledger, int(self._ledger.get("indexed", "0")), _BATCH):
             index.add_texts(batch)
             with self._ledger.transaction():
@@ -163,26 +182,40 @@ class Indexer:
         self._ledger.set("loose_rows", int(self._ledger.get("loose_rows", "0")) + rows)
 
     def wait(self) -> float | None:
-        """Seconds until old versions are to be freed; None if there are none."""
-        if not self._ledger.get("old_versions"):
+        """Seconds until old versions are to be freed; None if there are none, or not yet."""
+        if not self._ledger.get("old_versions") or self._chores.running:
             return None
         return max(self._committed + _QUIET_SECONDS - time.monotonic(), 0)
 
     def compact_if_due(self, *, backlog: bool = False) -> bool:
         """In a backlog, after each further quarter: none is long, and together they are linear."""
+        if self._chores.busy():
+            return False
         quiet = not backlog and self.wait() == 0
+        loose = {name: int(self._ledger.get(name, "0")) for name in ("loose_commits", "loose_rows")}
         rows = max(_BATCH, int(self._ledger.get("indexed", "0")) // 4)
         due = (
             quiet
-            or int(self._ledger.get("loose_commits", "0")) >= _COMMITS_TO_COMPACT
-            or int(self._ledger.get("loose_rows", "0")) >= (rows if backlog else _ROWS_TO_COMPACT)
+            or loose["loose_commits"] >= _COMMITS_TO_COMPACT
+            or loose["loose_rows"] >= (rows if backlog else _ROWS_TO_COMPACT)
         )
         if due:
-            with self._repairing():
-                self.open().compact(keep_recent=not quiet)
-            self._committed = time.monotonic()
-            with self._ledger.transaction():
-                self._ledger.set("old_versions", "" if quiet else "yes")
-                self._ledger.set("loose_commits", 0)
-                self._ledger.set("loose_rows", 0)
+            index = self.open()
+            self._chores.start(index.compact, partial(self._compacted, index, loose, quiet))
         return due
+
+    def _compacted(
+        self, index: "Index", loose: dict[str, int], quiet: bool, result: Callable[[], object]
+    ) -> None:
+        quiet = quiet and self.wait() == 0 and index is self.opened
+        try:
+            result()
+            if quiet:  # only this is left to do, and nothing may be added meanwhile
+                index.compact(keep_recent=False)
+        except DamagedIndexError as error:
+            self.rebuild(index, error)
+        self._committed = time.monotonic()
+        with self._ledger.transaction():
+            self._ledger.set("old_versions", "" if quiet else "yes")
+            for name, count in loose.items():
+                self._ledger.set(name, int(self._ledger.get(name, "0")) - count)

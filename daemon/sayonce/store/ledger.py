@@ -8,12 +8,13 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from sayonce.store import backups
+from sayonce.store.chores import Chores
 from sayonce.store.migrations import MIGRATIONS
 from sayonce_config.errors import SayonceError
 
@@ -35,6 +36,7 @@ class Ledger:
     def __init__(self, path: Path, *, copy: bool = False) -> None:
         """A `copy`, such as a backup, is neither backed up nor set aside."""
         self.path = path
+        self.chores = Chores()
         self._copy = copy
         self._writer = threading.get_ident()
         self._local = threading.local()
@@ -133,6 +135,19 @@ class Ledger:
             raise
 
     @contextmanager
+    def repeatable_transaction(self) -> Iterator[None]:
+        """Quicker, for what would be read again: a power cut may undo it, though only whole."""
+        # Not for good, or a VACUUM would hold the whole ledger in memory.
+        self.execute("PRAGMA temp_store = MEMORY")
+        self.execute("PRAGMA synchronous = NORMAL")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+            self.execute("PRAGMA temp_store = DEFAULT")
+
+    @contextmanager
     def savepoint(self) -> Iterator[None]:
         """All or nothing, even inside a transaction that goes on after this has failed."""
         with self.transaction():
@@ -195,6 +210,7 @@ class Ledger:
 
     def scrub(self) -> None:
         """Leave no trace of replaced or deleted text in the file or its log."""
+        self.chores.wait()
         self.execute("VACUUM")
         if all(self.value("PRAGMA wal_checkpoint(TRUNCATE)") for _ in range(6)):
             raise SayonceError(
@@ -202,7 +218,16 @@ class Ledger:
                 "Close it; sayonce finishes erasing when it next starts.",
             )
 
+    def copy_to(self, path: Path) -> None:
+        """For any thread: it has a connection of its own, since a reader's may write no file."""
+        try:
+            with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
+                connection.execute("VACUUM INTO ?", [str(path)])
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from None
+
     def close(self) -> None:
+        self.chores.close()
         while self._connections:
             self._connections.pop().close()
 

@@ -217,7 +217,11 @@ def _fingerprint(turn: Turn, project: int | None) -> int | None:
     if not (turn.identity or turn.time):
         return None
     content = f"{project} {turn.role} {turn.identity or turn.time} {turn.text}"
-    return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)
+    digest = int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest(), signed=True)
+    if turn.identity or not turn.time:
+        return digest
+    # The hour comes first, so that a session fills one page of the index and not one for each turn.
+    return int(turn.time // 3600) % (1 << 16) << 47 | digest % (1 << 47)
 
 
 def add_passages(ledger: Ledger, row: int, turn: Turn | StoredTurn, time: float) -> None:

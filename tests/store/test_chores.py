@@ -1,0 +1,95 @@
+"""A long job beside the writer holds up no rule, and undoes nothing that happens meanwhile."""
+
+import threading
+
+import pytest
+
+from sayonce.curate import control, purging
+from sayonce.store import backups, indexer
+from sayonce.store.index import Index
+from sayonce.store.ledger import Ledger
+from sayonce.store.passages import Filter
+from world import CURSOR_FILE, read
+
+
+@pytest.fixture
+def chores(world):
+    chores = world.context.ledger.chores
+    chores.run_beside(lambda: None)
+    return chores
+
+
+@pytest.fixture
+def hold(monkeypatch, chores):
+    """Makes a method stop after its work, until the event that is returned is set."""
+    reached, release = threading.Event(), threading.Event()
+
+    def hold(owner, name):
+        real = getattr(owner, name)
+
+        def held(*arguments, **options):
+            real(*arguments, **options)
+            reached.set()
+            assert release.wait(60)
+
+        monkeypatch.setattr(owner, name, held)
+        return reached, release
+
+    yield hold
+    release.set()
+
+
+def test_a_rule_is_published_and_indexed_during_a_compaction(world, chores, hold, monkeypatch):
+    shop, ledger = world.project(), world.context.ledger
+    old = world.claude(shop).types("The webhook fires twice")
+    reached, release = hold(Index, "compact")
+    with monkeypatch.context() as patch:
+        patch.setattr(indexer, "_COMMITS_TO_COMPACT", 1)
+        world.sync()
+    assert reached.wait(60)
+    compacted = int(ledger.get("loose_commits"))
+
+    ledger.execute("DELETE FROM turns")
+    old.types("From now on, always use pnpm")
+    world.sync()
+    index = world.pipeline.indexer.open()
+    assert chores.running
+    assert "pnpm" in read(shop / CURSOR_FILE)
+    assert index.by_keywords("pnpm", Filter(), 10)
+    later = int(ledger.get("loose_commits")) - compacted
+
+    release.set()
+    chores.wait()
+    assert not chores.busy()
+    assert int(ledger.get("loose_commits")) == later > 0
+    world.sync()
+    assert not index.by_keywords("webhook", Filter(), 10)
+    assert index.count_texts() == ledger.value("SELECT count(*) FROM passages")
+
+
+def test_a_purge_reaches_the_backup_that_is_being_made(world, chores, hold):
+    memory = control.remember(world.context, "Deploy from the quokka host.", None)
+    reached, release = hold(Ledger, "copy_to")
+    world.sync()
+    assert reached.wait(60)
+    threading.Timer(0.3, release.set).start()
+    purging.purge(world.context, [memory.id], world.pipeline.indexer)
+    assert not chores.busy()
+    [backup] = backups.listed(world.paths.ledger)
+    assert b"quokka" not in backup.path.read_bytes()
+
+
+def test_a_failing_backup_keeps_failing_the_pass_until_it_works(world, chores, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    world.claude(world.project()).types("Hello")
+    with monkeypatch.context() as patch:
+        patch.setattr(Ledger, "copy_to", full)
+        world.sync()
+        chores.wait()
+        for _ in range(3):
+            with pytest.raises(OSError, match="No space"):
+                world.sync()
+    world.sync()
+    assert len(backups.listed(world.paths.ledger)) == 1
