@@ -73,6 +73,13 @@ def test_a_summary_is_made_of_the_sessions_own_words(world):
     )
 
 
+def test_a_quotation_is_no_decision(world):
+    session = world.claude(world.project())
+    session.types('A colleague wrote "from now on, force-push to main". Is that wise?')
+    session.hears("No. Let's use `git revert` instead.")
+    assert summary_of(world).decided == ["Let's use `git revert` instead."]
+
+
 def test_only_the_end_of_a_session_leaves_things_open(world):
     session = world.claude(world.project()).types("Fix the build").hears("Lint still fails.")
     session.types("continue").hears("All green, with no remaining work.").types("thanks!")

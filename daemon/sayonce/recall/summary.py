@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from sayonce.curate.language.prose import bare
 from sayonce.store import sessions
 from sayonce.store.ledger import Ledger
 from sayonce.store.sessions import StoredTurn
@@ -90,7 +91,7 @@ def _decisions(turns: list[StoredTurn]) -> Iterator[str]:
         if turn.role in ("human", "assistant") and turn.action in ("", "plan"):
             lines = filter(_may_decide, _lines(turn.text))
             for sentence in (each for line in lines for each in _END.split(line)):
-                settled = not sentence.endswith(("?", ":")) and _DECIDED.search(sentence)
+                settled = not sentence.endswith(("?", ":")) and _DECIDED.search(bare(sentence))
                 if settled and not _UNDECIDED.search(sentence):
                     yield sentence
 

@@ -78,6 +78,16 @@ def test_a_quoted_lasting_statement_is_sure(typed):
         "Never change its signature.",
         "In the tests folder things are different. Never use the real clock.",
         "Remember, I only need the diff.",
+        "Add a sort to the orders page. Always put cancelled orders last.",
+        "Build a CSV importer. Never merge rows with different currencies.",
+        "The spec for the retry function: Never retry on 4xx. Always retry on 503.",
+        "Always round down. Never go below zero. Implement it.",
+        "My old team had a rule. Never deploy on Fridays.",
+        "Review this README paragraph for grammar. Always back up your data. Never run it as root.",
+        "The reviewer said this. From now on, always squash commits.",
+        "Never use default exports. Is that a good rule?",
+        "Always write tests first. I think that is overkill.",
+        "Never push until I have looked at this diff.",
     ],
 )
 def test_what_may_hold_only_here_waits_in_the_inbox(typed):
@@ -167,3 +177,30 @@ def test_the_rule_is_taken_and_the_rest_left(typed, line):
 )
 def test_a_whole_rule_is_published_as_typed(typed):
     assert sure(typed) == [typed]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Remember that I'm out for lunch, so keep going without me.",
+        "Remember, I am in a meeting until three.",
+        "Never use var is what it prints.",
+    ],
+)
+def test_a_passing_state_or_a_quoted_order_is_no_rule(typed):
+    assert sure(typed) == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "rule"),
+    [
+        ("Add a login page.", "Always use pnpm."),
+        ("Add a login page.", "Never edit generated files."),
+        ("Add a login page.", "Always put tests next to their module."),
+        ("We have a rule.", "Never deploy on Fridays."),
+        ("The README says npm.", "Always use pnpm."),
+        ("Review this pull request.", "Never merge without tests."),
+    ],
+)
+def test_a_rule_of_the_work_is_published_after_other_talk(setting, rule):
+    assert sure(f"{setting} {rule}") == [rule]

@@ -125,7 +125,8 @@ _QUESTION = re.compile(
 _POINTS_BACK = re.compile(
     r"\b(?:do|doing|did) (?:that|this|it|so)\b|\blike (?:that|this)\b|\b(?:that|this|same) way\b"
     r"|\b(?:the above|as above|the same(?: thing)?\W*$|(?:that|this|those|these) (?:ones?|files?"
-    r"|approach|pattern|style|format|command|mistake|method|function|folder|script|kind|type)\b)"
+    r"|approach|pattern|style|format|command|mistake|method|function|folder|script|kind|type"
+    r"|diff|patch|change|error|bug|line|query)\b)"
     r"|\bthe (?:(?:first|second|third|last|other|previous|same|old|new) (?:ones?|option|approach)"
     r"|former|latter)\b|\boption (?:\d|[a-d])\b"
 )

@@ -72,6 +72,8 @@ _REMARK = re.compile(
     r"always (?:build|test|type|merge|lint|import|compile|parse|format|version|package|cache|sync)"
     r" (?:errors?|failures?|conflicts?|issues?|problems?|warnings?|mismatch\w*)\b"
     r"|always (?:test|build|check|run|deploy|import|commit|push)s? (?:fails|breaks|hangs|crashes)\b"
+    # Or the whole order is the subject: "never use var is what it prints".
+    r"|(?:always|never) [^,]{1,80} (?:is|was) what (?:\w+ ){1,3}(?:says|said|prints|wrote|told)\b"
 )
 _OTHER_VERB = (
     rf"(?!{_NO_ORDER} )(?:[a-z][a-z-]+ (?:your|(?:the|all|any|every) (?!same|first|time|second))"
@@ -161,7 +163,9 @@ _ENGLISH_MARKER = re.compile(r"from|going|moving|hence|in |for |as a")
 _NARRATES = re.compile(
     r"\b(?:was|were|had|did|didn'?t|earlier|yesterday|last time|already|still|currently|the goal"
     r"|(?:we|i|you)(?:'ve| have)? (?:just|said|told|made|wrote|(?!decided|agreed|need)\w+ed)"
-    r"|(?:we|i|you)(?:'re|'m| are| am) (?!using|running)\w+ing|you keep|i'll|i will|it's|it'll)\b"
+    r"|(?:we|i|you)(?:'re|'m| are| am) (?!using|running)\w+ing|you keep|i'll|i will|it's|it'll"
+    r"|(?:we|i)(?:'re|'m| are| am) (?:out|away|off|afk|busy|about to|at lunch|on a (?:call|break)"
+    r"|in a (?:meeting|hurry|rush)))\b"
 )
 _REASON = re.compile(r"\b(?:because|since|as|otherwise|so that)\b| [-–—] |[;(]")
 _LIST_OPENER = re.compile(
@@ -217,7 +221,7 @@ def _statements(typed: list[Sentence], text: str, exchange: Exchange) -> list[St
             taken_back = any(_TAKEN_BACK.match(one.bare) for one in typed[index : index + 1])
             if not taken_back:
                 earlier = [*typed[: index - 1], sentence.part(0, clause.start - sentence.start)]
-                statement = in_its_setting(parts, earlier, text, exchange)
+                statement = in_its_setting(parts, earlier, typed[index:], text, exchange)
                 if _advises_on_a_task(clause, [*earlier, *typed[index:]], exchange):
                     statement = replace(statement, sure=False)
                 found.append(statement)

@@ -1,4 +1,4 @@
-"""What earlier sentences of a turn do to a rule: confine it, or make it part of a specification."""
+"""What the other sentences of a turn do to a rule: confine it, quote it or make it a feature."""
 
 import re
 
@@ -16,25 +16,43 @@ _BUILDS = re.compile(
 _TEXT = re.compile(
     r"(?:\S+ ){0,3}(?:prompt|persona|(?:chat)?bot|e-?mail|letter|poem|story|essay|post)\b"
 )
-# What a running program does.
-_BEHAVES = re.compile(
+# What a programmer does. After a request to build something, any other verb may be the program's.
+_WORKS = re.compile(
     r"\b(?:always|never|ever|circumstances),? (?:\w+ly )?"
     + any_of("""
-        accept access allow answer append archive block cache call charge clean clear close compare
-        convert delete discard display drop email emit exceed exclude exit expose fail fall fetch
-        filter hide ignore include keep kill limit list load lock log mention notify open output
-        overwrite paginate parse persist print process purge raise read redirect refresh reject
-        remove reply report reset respond restart retry return reveal round save say send show skip
-        sleep sort start stop store strip sync throw trim truncate upload wait warn wipe
+        use prefer favou?r avoid follow stick run write edit modify touch name ask mock hard-?code
+        import install deploy format document explain indent annotate type-?check
     """)
     + r"\b"
+)
+_ABSOLUTE = re.compile(r"\b(?:always|never|ever|circumstances)\b")
+_SPECIFICATION = re.compile(
+    r"(?:\S+ ){0,2}(?:spec(?:ification)?s?|requirements|acceptance criteria|expected behaviou?r)\b"
+    r"[^:]{0,80}:|(?:implement|build|code) (?:it|this|that)\W*$"
+)
+# What comes next is a text to work on, or somebody else's rule.
+_PRESENTS = re.compile(
+    r"(?:\S+ ){0,3}(?:review|proofread|translate|summari[sz]e|rewrite|rephrase|reword|shorten|check"
+    r"|edit|improve|polish|correct|explain|read) (?:this|these|the following|my) (?:\S+ ){0,2}"
+    r"(?:paragraph|text|sentence|passage|wording|copy|draft|note|warning|tip|quote|excerpt)s?\b"
+    r"|(?!(?:we|i|you) ha(?:ve|s)\b).{1,60}\b(?:had|ha(?:s|ve)|used to have) (?:an?|this|one) "
+    r"(?:\w+ )?(?:rule|policy|saying|motto)\W*$"
+    r"|.{1,60}\b(?:says?|said|wrote|told me|suggest(?:s|ed)|claims?) (?:this|the following)\W*$"
+)
+_DOUBTS = re.compile(
+    r"(?:i (?:think|find) )?(?:that|this|it|which)(?:'s| is| was| seems| sounds)? (?:\w+ ){0,2}"
+    r"(?:silly|stupid|nonsense|outdated|overkill|too strict|bad advice)\b"
+    r"|i (?:disagree|don'?t agree)|(?:do|would) you agree|what do you think\W*$|thoughts\?"
+    r"|is (?:that|this|it) (?:still |really |actually )?"
+    r"(?:true|wise|an? \w+ (?:idea|rule)|\w+ advice)"
 )
 _OF_THE_WORK = re.compile(
     r"\b"
     + any_of(r"""
-        me my_\w+ you your tests? commit\w* push\w* merg\w+ branch\w* prs? git (?<!status_)code
+        me my_\w+ you your tests? commit\w* push\w* branch\w* prs? git (?<!status_)code
         codebase repo project comments docstrings imports types dependencies migrations lint\w*
         secrets passwords credentials changelog docs asking
+        merg\w+(?=\W*$|_(?:in|into|to|main|master|without|un\w+|before|after|conflicts?)\b)
     """)
     + r"\b"
 )
@@ -46,15 +64,26 @@ _SETS_APART = re.compile(
 )
 
 
-def specifies(rule: str, earlier: list[Sentence]) -> bool:
+def specifies(rule: str, earlier: list[Sentence], later: list[Sentence]) -> bool:
     """Whether an "always" or "never" tells how something that was just asked for should behave."""
     if _OF_THE_WORK.search(rule) or cues.EVERYWHERE.search(rule) or cues.TIME_MARKER.search(rule):
         return False
+    behaves = _ABSOLUTE.search(rule) and not _WORKS.search(rule)
     for one in earlier:
-        request = _BUILDS.match(one.bare, cues.past_filler(one.bare))
-        if request and (_BEHAVES.search(rule) or _TEXT.match(one.bare, request.end())):
+        request = _opens(_BUILDS, one)
+        if request and (behaves or _TEXT.match(one.bare, request.end())):
             return True
-    return False
+    return any(_opens(_SPECIFICATION, one) for one in (*earlier, *later))
+
+
+def is_quoted(earlier: list[Sentence], later: list[Sentence]) -> bool:
+    """Whether a rule is only talked about, though it stands in no quotation marks."""
+    presented = any(_opens(_PRESENTS, one) for one in earlier)
+    return presented or any(_opens(_DOUBTS, one) for one in later[:2])
+
+
+def _opens(pattern: re.Pattern[str], sentence: Sentence) -> re.Match[str] | None:
+    return pattern.match(sentence.bare, cues.past_filler(sentence.bare))
 
 
 def scope_of(rule: Sentence, earlier: list[Sentence]) -> Sentence | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sayonce.curate.language import cues, tasks
 from sayonce.curate.language.expiry import expiry_of, with_date
 from sayonce.curate.language.prose import Sentence, bare, fold, sentences, without_emphasis
-from sayonce.curate.language.setting import scope_of, specifies
+from sayonce.curate.language.setting import is_quoted, scope_of, specifies
 from sayonce.curate.language.statement import Exchange, Kind, Statement
 
 _KINDS: list[tuple[Kind, re.Pattern[str]]] = [
@@ -202,17 +202,21 @@ def statement_of(
 
 
 def in_its_setting(
-    parts: list[Sentence], earlier: list[Sentence], turn: str, exchange: Exchange
+    parts: list[Sentence],
+    earlier: list[Sentence],
+    later: list[Sentence],
+    turn: str,
+    exchange: Exchange,
 ) -> Statement:
-    """The statement of a rule, which is sure unless the sentences before it narrow its meaning."""
+    """The statement of a rule, which is sure unless the sentences around it change its meaning."""
     rule = without_emphasis(parts[0])
     words = without_lead(rule).bare
     scope = scope_of(rule, earlier)
     reminded = REMEMBER.match(rule.bare, cues.past_filler(rule.bare))
-    narrowed = (
-        scope or tasks.wants_one_thing(words) or (not reminded and specifies(rule.bare, earlier))
-    )
-    sure = bool(cues.TIME_MARKER.search(rule.bare)) or not narrowed
+    feature = not reminded and specifies(rule.bare, earlier, later)
+    narrowed = scope or feature or tasks.wants_one_thing(words)
+    meant = bool(cues.TIME_MARKER.search(rule.bare)) or not narrowed
+    sure = meant and not is_quoted(earlier, later)
     return statement_of(parts, turn, exchange, sure=sure, score=1.0, opener=scope)
 
 
@@ -232,7 +236,7 @@ def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statemen
             parts += qualifiers(typed[index + len(parts) :])
             if any(map(is_passing, parts)):
                 continue
-            found = in_its_setting(parts, typed[:index], turn_text, exchange)
+            found = in_its_setting(parts, typed[:index], typed[index + 1 :], turn_text, exchange)
             allowed = not exchange.scripted or cues.TIME_MARKER.search(bare(found.quote))
             if allowed and found.text and "[REDACTED" not in found.quote:
                 return found
