@@ -1,5 +1,6 @@
 """A long job beside the writer holds up no rule, and undoes nothing that happens meanwhile."""
 
+import shutil
 import threading
 
 import pytest
@@ -79,17 +80,20 @@ def test_a_purge_reaches_the_backup_that_is_being_made(world, chores, hold):
     assert b"quokka" not in backup.path.read_bytes()
 
 
-def test_a_failing_backup_keeps_failing_the_pass_until_it_works(world, chores, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    world.claude(world.project()).types("Hello")
+def test_a_backup_that_does_not_fit_is_reported_and_holds_nothing_up(world, chores, monkeypatch):
+    shop = world.project()
+    session = world.claude(shop).types("Hello")
     with monkeypatch.context() as patch:
-        patch.setattr(Ledger, "copy_to", full)
+        usage = shutil.disk_usage(shop)._replace(free=1000)
+        patch.setattr(shutil, "disk_usage", lambda _: usage)
         world.sync()
         chores.wait()
-        for _ in range(3):
-            with pytest.raises(OSError, match="No space"):
-                world.sync()
+        session.types("From now on, always use pnpm")
+        world.sync()
+        assert "pnpm" in read(shop / CURSOR_FILE)
+    [error] = world.json("status")["errors"]
+    assert error == "The daily backup is postponed: No space left on device."
+    world.ahead = 601
     world.sync()
+    assert world.json("status")["errors"] == []
     assert len(backups.listed(world.paths.ledger)) == 1

@@ -73,6 +73,7 @@ def status_of(engine: Engine, folder: str | None) -> Status:
     wanted = {"", str(checkout.path) if checkout else ""}
     states = ledger.mapping("SELECT state, count(*) FROM memories GROUP BY state")
     faults = [engine.pipeline.settings_fault, *engine.faults.values(), *registry.faults()]
+    faults.append(ledger.get("backup_fault"))
     settled = engine.pipeline.settled_at
     status = Status(
         running=engine.daemon,

@@ -1,7 +1,10 @@
 """Copies of the ledger, each a whole SQLite file."""
 
+import errno
 import os
 import re
+import shutil
+import sqlite3
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -10,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from sayonce.curate.keys import digest_of
 from sayonce.times import moment
+from sayonce_config.errors import describe
 from sayonce_config.paths import Paths
 
 if TYPE_CHECKING:
@@ -21,6 +25,7 @@ Reason = Literal["daily", "manual", "upgrade", "restore"]
 KEPT: dict[Reason, int] = {"daily": 5, "manual": 10, "upgrade": 2, "restore": 2}
 UNFINISHED = "unfinished"
 _DAY = 86_400
+_RETRY_SECONDS = 600
 _STAMP = "%Y%m%d-%H%M%S"
 _NAME = re.compile(rf"(\d{{8}}-\d{{6}})-({'|'.join(KEPT)})")
 
@@ -77,6 +82,10 @@ def _create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
     unfinished = folder / UNFINISHED
     try:
         unfinished.unlink(missing_ok=True)
+        # Filling the disk, even for a moment, could make someone else's write fail.
+        usage = shutil.disk_usage(folder)  # some network drives report no size
+        if usage.total and usage.free < ledger.path.stat().st_size:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         unfinished.touch(mode=0o600)
         ledger.copy_to(unfinished)
         with unfinished.open("r+b") as file:
@@ -90,8 +99,11 @@ def _create(ledger: "Ledger", reason: Reason, now: float) -> Backup:
 
 
 def rotate_if_due(ledger: "Ledger", paths: Paths, now: float) -> None:
-    """Start the daily backup, if the last is a day old and something has changed since."""
-    if ledger.chores.busy():
+    """Start the daily backup, if the last is a day old and something has changed since.
+
+    Its failure is only reported: a disk without room for a copy may well have room for the work.
+    """
+    if ledger.chores.busy() or abs(now - float(ledger.get("backup_failed", "0"))) < _RETRY_SECONDS:
         return
     kept = listed(paths.ledger)
     if kept and abs(now - float(ledger.get("backup_time", "0"))) < _DAY:
@@ -101,8 +113,14 @@ def rotate_if_due(ledger: "Ledger", paths: Paths, now: float) -> None:
         return
 
     def note(made: Callable[[], object]) -> None:
-        made()
+        try:
+            made()
+        except (OSError, sqlite3.OperationalError) as error:
+            ledger.set("backup_failed", now)
+            ledger.set("backup_fault", f"The daily backup is postponed: {describe(error)}.")
+            return
         with ledger.transaction():
+            ledger.set("backup_fault", "")
             ledger.set("backup_time", now)
             ledger.set("backup_state", state)
 

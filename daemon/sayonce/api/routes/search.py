@@ -65,10 +65,15 @@ async def search(engine: Engine, request: SearchRequest) -> list[Hit]:
 
     with suppress(DamagedIndexError):
         return await engine.read(page)
-    # The writer may only have freed the version being read, so look again once it is done.
+
+    def page_again() -> list[Hit]:
+        context.ledger.chores.wait()
+        return page()
+
+    # A compaction may only have freed the version being read, so look again while none runs.
     index = await engine.write(engine.pipeline.indexer.open)
     try:
-        return await engine.write(page)
+        return await engine.write(page_again)
     except DamagedIndexError as error:
         await engine.write(engine.pipeline.indexer.rebuild, index, error)
     engine.nudge.set()
