@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from sayonce.curate import purging
-from sayonce.plans import cleanup, store
+from sayonce.plans import store
 from sayonce.plans.briefing import briefing_lines
-from sayonce.publish.writer import Writer
 from sayonce.store import projects, sessions
 from world import git, read, snapshot, write
 
@@ -255,8 +254,19 @@ def test_removing_a_project_takes_out_unedited_copies(world, shop):
     assert (snapshot(shop), read(shop / ".git/info/exclude")) == before
     world.run("project", "add", cwd=shop)
     edit(shop / COPY, "manual", "slow")
-    cleanup.withdraw(world.context, Writer(world.paths.originals))
+    world.run("project", "remove", cwd=shop)
     assert git(shop, "status", "--porcelain", "-uall") == f"?? {COPY}\n"
+
+
+def test_a_copy_that_a_restored_backup_lacks_stays_and_is_unhidden_with_the_rest(world, shop):
+    before = read(shop / ".git/info/exclude")
+    world.run("backup", "create")
+    world.run("plans", "new", "Big move", cwd=shop)
+    world.run("backup", "restore", "--yes")
+    assert git(shop, "status", "--porcelain") == ""
+    world.run("project", "remove", cwd=shop)
+    assert read(shop / ".git/info/exclude") == before
+    assert "Big move" in read(shop / "plans/big-move.md")
 
 
 def test_purging_a_conversation_takes_its_plan_and_handoff(world, shop):

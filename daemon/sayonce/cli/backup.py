@@ -67,14 +67,20 @@ def restore(name: str | None, empty: bool, yes: bool, as_json: bool) -> None:
     if paths.ledger.exists():
         common.confirm(f"Replace the ledger with {described}? A copy of it is kept.", yes=yes)
     with _alone(paths):
-        kept = restoring.restore(paths, source, time.time())
+        kept, rejected = restoring.restore(paths, source, time.time())
     api.post("/v1/sync")
+    active = api.get_all("/v1/memories") if rejected else []
+    revived = [each for each in active if each["text"] in rejected]
     if as_json:
-        common.echo_json({"restored": source and str(source), "previous": kept and str(kept)})
+        files = {"restored": source and str(source), "previous": kept and str(kept)}
+        common.echo_json(files | {"revived": revived})
         return
     click.echo(f"Replaced the ledger with {described}, and read what is newer.")
     if kept:
         click.echo(common.dim(f"The one before is kept as {short(str(kept))}."))
+    if revived:
+        click.echo("These had been removed, and are back. `sayonce forget ID` removes one again:")
+        common.table((each["id"], each["text"]) for each in revived)
 
 
 def _size(described: dict[str, Any]) -> str:

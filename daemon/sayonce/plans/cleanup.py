@@ -1,6 +1,5 @@
 """Our copies' lines in git's exclude file, and taking copies out again."""
 
-import contextlib
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +10,7 @@ from sayonce.git import Repository
 from sayonce.plans import folder, store
 from sayonce.plans.store import Plan
 from sayonce.publish import exclusions
-from sayonce.publish.writer import RacedError, Writer
+from sayonce.publish.writer import Writer
 from sayonce.store import projects
 from sayonce_config.text import decode, read_bytes
 
@@ -82,11 +81,10 @@ def take_out(context: Context, writer: Writer, copy: Copy) -> None:
         store.save(context.ledger, plan)
 
 
-def withdraw(context: Context, writer: Writer) -> None:
-    """For uninstalling: remove unedited private copies, and all our exclude lines for plans."""
-    for copy in copies(context):
-        try:
-            take_out(context, writer, copy)
-        except (OSError, RacedError):  # the file stays, but need not stay hidden
-            with contextlib.suppress(OSError):
-                release(context, writer, copy)
+def unhide_all(context: Context, writer: Writer, checkout: Path) -> None:
+    """Also the copies that the ledger does not know, as after a restore."""
+    if repository := Repository.around(checkout):
+        start = exclusions.pattern(repository, checkout / context.settings.plans.folder) + "/"
+        exclusions.change(
+            writer, repository, lambda now: {line for line in now if not line.startswith(start)}
+        )

@@ -32,6 +32,8 @@ def tend(context: Context, writer: Writer, project: int) -> None:
         if gone or is_removed(context, checkout) or not checkout.path.is_dir():
             cleanup.take_out(context, writer, copy)
     checkouts = folder.checkouts_of(context, project)
+    if checkouts and all(is_removed(context, checkout) for checkout in checkouts):
+        cleanup.unhide_all(context, writer, checkouts[0].path)
     for plan in reversed(store.where(ledger, "project = ?", project)):
         checkout = checkout_for(plan, checkouts)
         if checkout and folder.is_followed(context, checkout):

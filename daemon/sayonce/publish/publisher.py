@@ -9,6 +9,7 @@ from sayonce.context import Context
 from sayonce.curate.keys import digest_of, key_of
 from sayonce.hook.text import FRAME_BYTES
 from sayonce.publish import applying, contradictions, feedback, report
+from sayonce.publish.adopting import adopt
 from sayonce.publish.contradictions import Contradicted
 from sayonce.publish.lines import Line
 from sayonce.publish.outlets import outlets
@@ -18,12 +19,10 @@ from sayonce.publish.routing import Outlet, Router
 from sayonce.publish.rule_files import read_rule_files, team_lines
 from sayonce.publish.selection import Selection
 from sayonce.publish.site import Site
-from sayonce.publish.survey import real
 from sayonce.publish.writer import Writer
-from sayonce.store import documents, memories, projects, written
+from sayonce.store import documents, memories, projects
 from sayonce.store.ledger import Ledger
 from sayonce.store.projects import Checkout
-from sayonce.store.written import Written
 from sayonce_adapters.adapter import Adapter
 
 
@@ -31,7 +30,7 @@ def publish(context: Context, checkout: Checkout | None, writer: Writer) -> None
     site = Site(context, checkout)
     user_level = report.get(context.ledger, "") if checkout else None
     if not site.removed:
-        _adopt(site)
+        adopt(site)
         for file in site.written.values():
             feedback.read_back(site, file)
         read_rule_files(site)
@@ -69,22 +68,6 @@ def _contradicted(site: Site) -> list[Contradicted]:
 def _takes_rules(site: Site, tool: Adapter) -> bool:
     """A tool may load no file at all until `connect` has named one in its settings."""
     return bool(tool.rule_files(site.root) or (site.root and tool.targets(site.root)))
-
-
-def _adopt(site: Site) -> None:
-    """Take on text of ours that the ledger does not know, as in a copied project, and in a
-    shared project the blocks that are there already, so that their edits are read first."""
-    targets = [target for tool in site.tools for target in tool.targets(site.root)]
-    for target in targets:
-        path = real(target.path)
-        inside = site.root is None or path.is_relative_to(site.root)
-        if path in site.written or not inside or not (disk := site.on_disk(path)).parts.block:
-            continue
-        shared = site.shared and target.shared and not disk.stamp
-        if shared or (disk.stamp and not site.in_git(path).tracked):
-            created = not shared and (target.own or disk.only_ours)
-            site.written[path] = Written(path, site.name, target.own, shared, created, 0, ())
-            written.save(site.context.ledger, site.written[path])
 
 
 def _route(site: Site, user_level: Report | None, *, for_hooks: bool) -> Router:

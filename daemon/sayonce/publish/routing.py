@@ -128,7 +128,7 @@ class Router:
             key = (outlet, line.globs)
             used = sum(bool(each.globs) for each in self.slices.values() if each.outlet is outlet)
             if key not in self._scoped and used < _SCOPED_FILES:
-                path = outlet.sibling(_suffix(line.globs))
+                path = outlet.sibling(suffix_for(line.globs))
                 self._scoped[key] = (
                     Slice(outlet, path, outlet.scoped(line.globs), line.globs) if path else None
                 )
@@ -195,6 +195,6 @@ def best_cover(tools: frozenset[str], outlets: Sequence[Outlet]) -> tuple[Outlet
     return best(tools)[1]
 
 
-def _suffix(globs: tuple[str, ...]) -> str:
+def suffix_for(globs: tuple[str, ...]) -> str:
     words = "-".join(re.findall(r"[a-z0-9]+", globs[0].lower()))[:24].strip("-")
     return f"-{words}-{digest_of(*globs)[:4]}".replace("--", "-")

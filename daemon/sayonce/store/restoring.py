@@ -4,22 +4,30 @@ import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sayonce.erasing import sweeping
-from sayonce.store import backups, projects, purged
+from sayonce.store import backups, handing_on, memories, purged
 from sayonce.store.indexer import Indexer
 from sayonce.store.ledger import DamagedError, Ledger
 from sayonce_config.errors import SayonceError
 from sayonce_config.paths import Paths
 
 
-def restore(paths: Paths, source: Path | None, now: float) -> Path | None:
-    """With no source, start afresh. Gives the place where the replaced ledger is kept."""
+class Replaced(NamedTuple):
+    """The ledger that was there before."""
+
+    kept: Path | None  # where it is now
+    rejected: set[str]  # the texts of its rejected memories, which a restore may bring back
+
+
+def restore(paths: Paths, source: Path | None, now: float) -> Replaced:
+    """With no source, start afresh."""
     incoming = paths.ledger.with_name("restoring.sqlite")
     backups.delete(incoming)
     try:
         with closing(_opened_copy(source, incoming)) as ledger:
-            kept = _retire(paths, ledger, now)
+            replaced = _retire(paths, ledger, now)
             Indexer(ledger, paths.index).discard()
             if any(ledger.value(f"SELECT 1 FROM {table}") for table in purged.TABLES):
                 sweeping.mark_due(ledger)
@@ -28,7 +36,7 @@ def restore(paths: Paths, source: Path | None, now: float) -> Path | None:
         incoming.replace(paths.ledger)
     finally:
         backups.delete(incoming)
-    return kept
+    return replaced
 
 
 def _opened_copy(source: Path | None, incoming: Path) -> Ledger:
@@ -50,34 +58,17 @@ def _opened_copy(source: Path | None, incoming: Path) -> Ledger:
     return Ledger(incoming, copy=True)
 
 
-def _retire(paths: Paths, successor: Ledger, now: float) -> Path | None:
+def _retire(paths: Paths, successor: Ledger, now: float) -> Replaced:
     """Keep the present ledger, and hand on from it what a restore must not undo."""
     if not (paths.ledger.exists() and paths.ledger.stat().st_size):
-        return None
+        return Replaced(None, set())
+    rejected: set[str] = set()
     try:
         with closing(Ledger(paths.ledger, copy=True)) as present:
             with suppress(DamagedError):
-                _hand_on(present, successor)
+                handing_on.hand_on(present, successor, now)
+                rejected = {memory.text for memory in memories.everywhere(present, "rejected")}
             present.check()
-            return backups.create(present, "restore", now).path
+            return Replaced(backups.create(present, "restore", now).path, rejected)
     except SayonceError:  # damaged, or written by a newer version
-        return backups.set_aside(paths.ledger, now)
-
-
-def _hand_on(present: Ledger, successor: Ledger) -> None:
-    """What was purged, what is not to be read, and the projects that hold files of ours."""
-    purged.copy(present, successor)
-    successor.insert_rows("withheld_turns", present.rows("SELECT * FROM withheld_turns"))
-    with successor.transaction():
-        for checkout in projects.checkouts(present):
-            old = checkout.project
-            new = projects.register(
-                successor, old.root, checkout.path, checkout.last_active
-            ).project
-            successor.execute(
-                "UPDATE projects SET state = ?, added = ?, shared = ? WHERE id = ?",
-                *(old.state, old.added, old.shared, new.id),
-            )
-            successor.execute("DELETE FROM pauses WHERE project = ?", new.id)
-            sql = "SELECT ?, since, until FROM pauses WHERE project = ?"
-            successor.insert_rows("pauses", present.rows(sql, new.id, old.id))
+        return Replaced(backups.set_aside(paths.ledger, now), rejected)
