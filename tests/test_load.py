@@ -106,6 +106,22 @@ def test_the_vector_index_is_made_anew_once_outgrown(tmp_path, monkeypatch):
     assert 7 not in store.by_vector(vectors[7], Filter(project=1), 10)
 
 
+def test_the_nearest_memories_are_found_exactly_among_many_turns(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_EXACT_VECTORS", 300)
+    store = index.Index(tmp_path)
+    vectors = np.random.default_rng(0).standard_normal((2000, 64), dtype=np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    kinds = ["turn" if n % 10 else "memory" for n in range(2000)]
+    batch = [
+        passages.Passage(n, "", kind, 1, "", 0, "", 1, n, None, None, 0, 0)
+        for n, kind in enumerate(kinds)
+    ]
+    store.add_vectors(batch, vectors)
+    store.compact()
+    nearest = sorted(range(0, 2000, 10), key=lambda n: -vectors[n] @ vectors[7])[:20]
+    assert list(store.by_vector(vectors[7], Filter(kinds=("memory",)), 20)) == nearest
+
+
 def test_search_works_after_a_rest(world):
     world.claude(world.project()).types("The webhook fires twice")
     world.run("sync")

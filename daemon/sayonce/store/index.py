@@ -152,8 +152,11 @@ class Index:
         """The cosine of the nearest passages, by id."""
         if self._vectors is None:
             return {}
+        search = self._vectors.search(vector).distance_type("dot")
+        # Memories are few, and the index would read most of itself to find them among the turns.
+        few = where.kinds == ("memory",)
         # Refining makes the index's rough distances exact.
-        search = self._vectors.search(vector).distance_type("dot").refine_factor(1)
+        search = search.bypass_vector_index() if few else search.refine_factor(1)
         distances = _scores(search, "_distance", where, limit)
         return {passage: 1 - distance for passage, distance in distances.items()}
 
