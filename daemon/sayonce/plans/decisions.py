@@ -20,11 +20,8 @@ from sayonce.times import moment
 from sayonce_config.errors import SayonceError
 from sayonce_config.text import read_text
 
-_FOLDERS = [
-    f"{above}{name}"
-    for above in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "architecture/", "")
-    for name in ("adr", "adrs", "ADR", "decisions", "architecture-decisions", "decision-records")
-]
+_ABOVE = ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "architecture/", "")
+_FOLDERS = ("adr", "adrs", "ADR", "decisions", "architecture-decisions", "decision-records")
 _NOT_A_RECORD = re.compile(r"(?i)readme$|index$|(?:adr|\d+)?[-_]?template")
 _FILE_NUMBER = re.compile(r"(?i)(?:adr[-_]?)?(\d{1,5})(?![\d]|-\d\d-\d\d)")
 _ABOUT_DECISIONS = re.compile(r"(?i)\bdecision")
@@ -39,7 +36,8 @@ def adr_folders(checkout: Path) -> list[Path]:
     if folder.is_plain_file(checkout / ".adr-dir"):
         with contextlib.suppress(OSError):
             named = read_text(checkout / ".adr-dir").replace("\0", "").strip().split("\n")[:1]
-    for name in filter(None, [*named, *_FOLDERS]):
+    above = [each for each in _ABOVE if os.path.isdir(os.path.join(checkout, each))]
+    for name in filter(None, [*named, *(top + name for top in above for name in _FOLDERS)]):
         if os.path.isdir(os.path.join(checkout, name)):
             with contextlib.suppress(SayonceError):
                 path = folder.inside(checkout, name)

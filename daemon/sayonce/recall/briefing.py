@@ -33,8 +33,9 @@ def brief(context: Context, checkout: Checkout | None, size: int, *, rules: bool
 
 
 def work(context: Context, checkout: Checkout) -> Section:
-    branch, lines = branch_of(checkout.path), briefing_lines(context, checkout)
-    handoff = handoffs.current(context.ledger, checkout)
+    if not (lines := briefing_lines(context, checkout)):
+        return "In hand", []
+    branch, handoff = branch_of(checkout.path), handoffs.current(context.ledger, checkout)
     if handoff and handoff.author == "session" and handoff.session:
         rules = _rules_said(context, sessions.by_id(context.ledger, handoff.session))
         lines = list(filter(None, (_without(rules, line) for line in lines)))
