@@ -95,8 +95,7 @@ def _alike(context: Context, rules: list[Memory]) -> Iterator[Finding]:
 
 def _meet(context: Context, one: Memory, other: Memory) -> bool:
     """False if they stand on different branches, or if the user says that both hold."""
-    linked = links.of_memory(context.ledger, one.id)
-    if any(each.relation == "apart" and each.opposite(one.id) == other.id for each in linked):
+    if links.are_apart(context.ledger, one.id, other.id):
         return False
     here, there = (
         {each.checkout for each in statements.of_memory(context.ledger, rule.id)} - {""}

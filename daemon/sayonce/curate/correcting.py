@@ -45,11 +45,7 @@ def carry_out(context: Context, project: int | None, quote: str, new: Memory) ->
         " AND (SELECT project FROM memories WHERE id = saved) IS ? RETURNING old",
         *(quote, context.clock() - TRANSCRIPTS_MAY_LAG, project),
     ):
-        kept_both = any(
-            link.relation == "apart" and link.opposite(name) == new.id
-            for link in links.of_memory(ledger, name)
-        )
-        if not kept_both:
+        if not links.are_apart(ledger, name, new.id):
             _retire(context, memories.named(ledger, name), new)
 
 

@@ -40,6 +40,12 @@ def of_active(ledger: Ledger) -> list[Link]:
     return _links(ledger, "JOIN memories ON id = memory WHERE state = 'active'")
 
 
+def are_apart(ledger: Ledger, one: str, other: str) -> bool:
+    """Whether it is settled that both hold."""
+    linked = of_memory(ledger, one)
+    return any(each.relation == "apart" and each.opposite(one) == other for each in linked)
+
+
 def merged(ledger: Ledger) -> set[str]:
     """The memories that have become part of another."""
     return set(ledger.column("SELECT other FROM links WHERE relation = 'merged'"))

@@ -152,10 +152,13 @@ def past_filler(bare: str) -> int:
     return found.end() if found else 0
 
 
+def opens(pattern: re.Pattern[str], bare: str) -> re.Match[str] | None:
+    """The pattern's match where the words that matter begin."""
+    return pattern.match(bare, past_filler(bare))
+
+
 def is_question(bare: str) -> bool:
-    return bare.rstrip(" !)").endswith(("?", "？")) or bool(
-        _QUESTION.match(bare, past_filler(bare))
-    )
+    return bare.rstrip(" !)").endswith(("?", "？")) or bool(opens(_QUESTION, bare))
 
 
 def stands_alone(bare: str) -> bool:

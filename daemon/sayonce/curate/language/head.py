@@ -113,7 +113,7 @@ def likely_statements(text: str, exchange: Exchange, embed: Embed | None) -> lis
 
 def _request(clause: Sentence) -> Sentence:
     """A polite request without its question form: "Can you stop adding emojis?" loses both ends."""
-    polite = _POLITE.match(clause.bare, cues.past_filler(clause.bare))
+    polite = cues.opens(_POLITE, clause.bare)
     return clause.part(polite.end(), len(clause.text.rstrip("?"))) if polite else clause
 
 

@@ -310,6 +310,6 @@ def _is_marked(clause: Sentence, exchange: Exchange, *, by_norm: bool = True) ->
         return True
     if _LATER.match(words) or (by_norm and norms.states_a_norm(words)):
         return True
-    if REMEMBER.match(clause.bare, cues.past_filler(clause.bare)):
+    if cues.opens(REMEMBER, clause.bare):
         return not _NARRATES.search(claim) and (len(words.split()) > 1 or not words.isascii())
     return bool(_DATED.match(words) and expiry_of(words, exchange.time))

@@ -70,25 +70,21 @@ def specifies(rule: str, earlier: list[Sentence], later: list[Sentence]) -> bool
         return False
     behaves = _ABSOLUTE.search(rule) and not _WORKS.search(rule)
     for one in earlier:
-        request = _opens(_BUILDS, one)
+        request = cues.opens(_BUILDS, one.bare)
         if request and (behaves or _TEXT.match(one.bare, request.end())):
             return True
-    return any(_opens(_SPECIFICATION, one) for one in (*earlier, *later))
+    return any(cues.opens(_SPECIFICATION, one.bare) for one in (*earlier, *later))
 
 
 def is_quoted(earlier: list[Sentence], later: list[Sentence]) -> bool:
     """Whether a rule is only talked about, though it stands in no quotation marks."""
-    presented = any(_opens(_PRESENTS, one) for one in earlier)
-    return presented or any(_opens(_DOUBTS, one) for one in later[:2])
-
-
-def _opens(pattern: re.Pattern[str], sentence: Sentence) -> re.Match[str] | None:
-    return pattern.match(sentence.bare, cues.past_filler(sentence.bare))
+    presented = any(cues.opens(_PRESENTS, one.bare) for one in earlier)
+    return presented or any(cues.opens(_DOUBTS, one.bare) for one in later[:2])
 
 
 def scope_of(rule: Sentence, earlier: list[Sentence]) -> Sentence | None:
     """The sentence just before that sets a place apart: "In scripts/ things are different."."""
     for one in reversed(earlier[-4:]):
-        if rule.line - one.line <= 1 and _SETS_APART.match(one.bare, cues.past_filler(one.bare)):
+        if rule.line - one.line <= 1 and cues.opens(_SETS_APART, one.bare):
             return one
     return None

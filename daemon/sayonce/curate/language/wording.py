@@ -212,7 +212,7 @@ def in_its_setting(
     rule = without_emphasis(parts[0])
     words = without_lead(rule).bare
     scope = scope_of(rule, earlier)
-    reminded = REMEMBER.match(rule.bare, cues.past_filler(rule.bare))
+    reminded = cues.opens(REMEMBER, rule.bare)
     feature = not reminded and specifies(rule.bare, earlier, later)
     narrowed = scope or feature or tasks.wants_one_thing(words)
     meant = bool(cues.TIME_MARKER.search(rule.bare)) or not narrowed
@@ -246,7 +246,7 @@ def quoted_statement(quote: str, turn_text: str, exchange: Exchange) -> Statemen
 def is_passing(clause: Sentence) -> bool:
     """Whether it asks something, or is limited to the task at hand."""
     asks = cues.is_question(clause.bare) and not (
-        _polite_rule(clause) or _RECORDS.match(clause.bare, cues.past_filler(clause.bare))
+        _polite_rule(clause) or cues.opens(_RECORDS, clause.bare)
     )
     return asks or bool(cues.ONE_OFF.search(clause.bare))
 
@@ -261,7 +261,7 @@ def _is_unmarked_task(clause: Sentence) -> bool:
     words = without_lead(without_emphasis(clause)).bare
     if cues.SAYING.match(words) or tasks.reports_trouble(words):
         return True
-    reminded = REMEMBER.match(clause.bare, cues.past_filler(clause.bare))
+    reminded = cues.opens(REMEMBER, clause.bare)
     return not (reminded or cues.TIME_MARKER.search(clause.bare)) and tasks.is_task(words)
 
 
